@@ -1,0 +1,38 @@
+# lockon_kernels(<target> <source>...) compiles each source once for every executor: each CPU
+# instruction set, and CUDA. See src/exec/target.h.
+
+set(LOCKON_FLAGS_scalar "")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(LOCKON_CPU_TARGETS scalar sse4 avx2 avx512)
+  set(LOCKON_FLAGS_sse4 -march=x86-64-v2)
+  set(LOCKON_FLAGS_avx2 -march=x86-64-v3)
+  set(LOCKON_FLAGS_avx512 -march=x86-64-v4 -mavx512vbmi -mavx512vnni)
+else()
+  set(LOCKON_CPU_TARGETS scalar neon)
+  set(LOCKON_FLAGS_neon "")
+endif()
+
+function(lockon_kernels target)
+  foreach(source IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(GET source STEM stem)
+    foreach(cpu IN LISTS LOCKON_CPU_TARGETS)
+      set(objects ${stem}_${cpu})
+      add_library(${objects} OBJECT ${source})
+      target_include_directories(${objects} PRIVATE
+        ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+      target_compile_definitions(${objects} PRIVATE LOCKON_TARGET=${cpu})
+      target_compile_options(${objects} PRIVATE
+        ${LOCKON_FLAGS_${cpu}} -fno-math-errno -fno-trapping-math -ffp-contract=fast)
+      target_sources(${target} PRIVATE $<TARGET_OBJECTS:${objects}>)
+    endforeach()
+    if(LOCKON_HAS_CUDA)
+      set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/${stem}.cu)
+      file(CONFIGURE OUTPUT ${wrapper} CONTENT "#include \"${source}\"\n")
+      target_sources(${target} PRIVATE ${wrapper})
+      set_source_files_properties(${wrapper} TARGET_DIRECTORY ${target} PROPERTIES
+        COMPILE_DEFINITIONS LOCKON_TARGET=cuda
+        COMPILE_OPTIONS "--expt-relaxed-constexpr;--use_fast_math")
+    endif()
+  endforeach()
+endfunction()

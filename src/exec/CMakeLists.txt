@@ -1,0 +1,2 @@
+target_sources(lockon PRIVATE thread_pool.cpp)
+target_link_libraries(lockon PRIVATE Threads::Threads)

@@ -27,15 +27,12 @@ struct Kernel {
   const void* function = nullptr;
   int threads = 0;
   std::size_t shared_bytes = 0;
+  bool operator==(const Kernel&) const = default;
 };
 
-/// How many blocks of `kernel` can run at once, on one multiprocessor and on the whole GPU.
-struct Occupancy {
-  int multiprocessors = 0;
-  int blocks = 0;
-};
-/// Readies `kernel` for launches on `device`.
-Occupancy prepare(const Kernel& kernel, Device device);
+int multiprocessors(Device device);
+/// Readies `kernel` for `device`, and returns how many blocks one multiprocessor runs at once.
+int prepare(const Kernel& kernel, Device device);
 /// With `cooperative`, all blocks run at once, so they may wait for each other.
 void launch(const Kernel& kernel, int blocks, bool cooperative, const void* parameter,
             const Stream& stream);

@@ -32,7 +32,8 @@ void copy_rows(const void*, std::int64_t, void*, std::int64_t, std::size_t, int,
                const Stream& stream) {
   refuse(stream.device());
 }
-Occupancy prepare(const Kernel&, Device device) { refuse(device); }
+int multiprocessors(Device device) { refuse(device); }
+int prepare(const Kernel&, Device device) { refuse(device); }
 void launch(const Kernel&, int, bool, const void*, const Stream& stream) {
   refuse(stream.device());
 }

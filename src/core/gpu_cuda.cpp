@@ -136,7 +136,9 @@ void copy_rows(const void* from, std::int64_t from_stride, void* to, std::int64_
                 "copy memory");
 }
 
-Occupancy prepare(const Kernel& kernel, Device device) {
+int multiprocessors(Device device) { return attribute(cudaDevAttrMultiProcessorCount, device); }
+
+int prepare(const Kernel& kernel, Device device) {
   const CurrentGpu current(device);
   // The limit belongs to the function, which all threads share, so it is always set to the most.
   const int most = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
@@ -151,8 +153,7 @@ Occupancy prepare(const Kernel& kernel, Device device) {
   check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel.function, kernel.threads,
                                                       kernel.shared_bytes),
         "size a launch");
-  const int multiprocessors = attribute(cudaDevAttrMultiProcessorCount, device);
-  return {.multiprocessors = multiprocessors, .blocks = each * multiprocessors};
+  return each;
 }
 
 void launch(const Kernel& kernel, int blocks, bool cooperative, const void* parameter,

@@ -1,2 +1,2 @@
-target_sources(lockon PRIVATE thread_pool.cpp)
+target_sources(lockon PRIVATE executor.cpp thread_pool.cpp)
 target_link_libraries(lockon PRIVATE Threads::Threads)

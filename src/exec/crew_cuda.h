@@ -1,0 +1,241 @@
+#pragma once
+
+// A crew on a GPU: one or more blocks. crew.h describes the interface.
+
+#include <cstddef>
+
+#include "exec/entry.h"
+#include "exec/lanes.h"
+
+namespace lockon::cuda {
+
+extern __shared__ __align__(64) std::byte shared_memory[];
+
+/// Says that `pointer` came from `Team::scratch`, which lets it use the shorter instructions.
+LOCKON_INLINE void assume_scratch(const void* pointer) { __builtin_assume(__isShared(pointer)); }
+
+namespace detail {
+
+inline constexpr int warps = exec::team_threads / 32;
+inline constexpr unsigned whole_warp = 0xffffffff;
+
+LOCKON_INLINE int thread_index() { return static_cast<int>(threadIdx.x); }
+
+/// Visits every `step`th cell of a grid from cell `first`, with no division inside the loop.
+template <class Body>
+LOCKON_INLINE void walk(int first, int step, int rows, int columns, const Body& body) {
+  // Exact for dividends under 2^21.
+  const float inverse = __frcp_rn(to_float(columns));
+  int y = to_int((to_float(first) + 0.5F) * inverse);
+  int x = first - (y * columns);
+  const int down = to_int((to_float(step) + 0.5F) * inverse);
+  const int across = step - (down * columns);
+#pragma unroll 1
+  while (y < rows) {
+    body(y, x);
+    x += across;
+    y += down;
+    if (x >= columns) {
+      x -= columns;
+      ++y;
+    }
+  }
+}
+
+}  // namespace detail
+
+class Team {
+ public:
+  template <class T>
+  LOCKON_INLINE T* scratch(int count) {
+    auto* taken = reinterpret_cast<T*>(shared_memory + used_);
+    used_ += ((count * static_cast<int>(sizeof(T))) + 63) & ~63;
+    return taken;
+  }
+
+  template <class Body>
+  LOCKON_INLINE void once(const Body& body) const {
+    __syncthreads();  // The others may still be reading what it changes.
+    if (detail::thread_index() == 0) body();
+    __syncthreads();
+  }
+
+  template <class Body>
+  LOCKON_INLINE void for_items(int count, const Body& body) const {
+    for (int i = detail::thread_index(); i < count; i += exec::team_threads) body(i);
+    __syncthreads();
+  }
+
+  template <class Body>
+  LOCKON_INLINE void for_each(int count, const Body& body) const {
+    for_items(count, body);
+  }
+
+  template <class Body>
+  LOCKON_INLINE void for_each(int rows, int columns, const Body& body) const {
+    detail::walk(detail::thread_index(), exec::team_threads, rows, columns, body);
+    __syncthreads();
+  }
+
+  template <int N, class Body>
+  LOCKON_INLINE Tuple<float, N> sum(int count, const Body& body) const {
+    static_assert(N * detail::warps * sizeof(float) <= exec::reserved_scratch);
+    auto* by_warp = reinterpret_cast<float*>(shared_memory);
+    Tuple<float, N> total{};
+#pragma unroll 4
+    for (int i = detail::thread_index(); i < count; i += exec::team_threads) {
+      const Tuple<float, N> terms = body(i);
+      LOCKON_UNROLL
+      for (int k = 0; k < N; ++k) total[k] += terms[k];
+    }
+    LOCKON_UNROLL
+    for (int k = 0; k < N; ++k) {
+      LOCKON_UNROLL
+      for (int gap = 16; gap > 0; gap /= 2) {
+        total[k] += __shfl_xor_sync(detail::whole_warp, total[k], gap);
+      }
+      if (threadIdx.x % 32 == 0) by_warp[(k * detail::warps) + (threadIdx.x / 32)] = total[k];
+    }
+    __syncthreads();
+    LOCKON_UNROLL
+    for (int k = 0; k < N; ++k) {
+      total[k] = 0;
+      LOCKON_UNROLL
+      for (int warp = 0; warp < detail::warps; ++warp) {
+        total[k] += by_warp[(k * detail::warps) + warp];
+      }
+    }
+    __syncthreads();
+    return total;
+  }
+
+  LOCKON_INLINE int arg_max(const float* values, int count) const {
+    struct Best {
+      float value;
+      int index;
+      LOCKON_INLINE void offer(Best other) {
+        if (other.value > value || (other.value == value && other.index < index)) *this = other;
+      }
+    };
+    auto* by_warp = reinterpret_cast<Best*>(shared_memory);
+    Best best{values[0], 0};
+    for (int i = detail::thread_index(); i < count; i += exec::team_threads) {
+      best.offer({values[i], i});
+    }
+    LOCKON_UNROLL
+    for (int gap = 16; gap > 0; gap /= 2) {
+      best.offer({__shfl_xor_sync(detail::whole_warp, best.value, gap),
+                  __shfl_xor_sync(detail::whole_warp, best.index, gap)});
+    }
+    if (threadIdx.x % 32 == 0) by_warp[threadIdx.x / 32] = best;
+    __syncthreads();
+    LOCKON_UNROLL
+    for (int warp = 0; warp < detail::warps; ++warp) best.offer(by_warp[warp]);
+    __syncthreads();
+    return best.index;
+  }
+
+  LOCKON_INLINE void count(int& counter, int amount) const { atomicAdd(&counter, amount); }
+
+  LOCKON_INLINE void transpose(const float* from, float* to, int rows, int columns) const {
+    // Walking along diagonals keeps a warp's reads, and its writes, in different banks.
+    for_each(rows, columns, [&](int diagonal, int x) {
+      int y = diagonal + x;
+      while (y >= rows) y -= rows;
+      to[(x * rows) + y] = from[(y * columns) + x];
+    });
+  }
+
+ private:
+  int used_ = exec::reserved_scratch;
+};
+
+class Crew {
+ public:
+  LOCKON_INLINE Crew(int rank, int size, unsigned* barrier)
+      : barrier_(barrier), rank_(rank), size_(size) {}
+
+  LOCKON_INLINE Team& team() { return team_; }
+  [[nodiscard]] LOCKON_INLINE int size() const { return size_; }
+
+  [[nodiscard]] LOCKON_INLINE Crew aside() const {
+    Crew other = *this;
+    other.rank_ = size_ - 1 - rank_;
+    other.barrier_ = nullptr;
+    return other;
+  }
+
+  /// Waits for the whole crew. The teams' additions total 2^31, so the top bit flips when the last
+  /// arrives, and the counter never needs a reset.
+  LOCKON_INLINE void synchronize() const {
+    __syncthreads();
+    if (size_ == 1 || barrier_ == nullptr) return;
+    if (detail::thread_index() == 0) {
+      const unsigned share = rank_ == 0 ? 0x80000000U - (size_ - 1) : 1;
+      unsigned before = 0;
+      unsigned now = 0;
+      asm volatile("atom.add.release.gpu.u32 %0, [%1], %2;"
+                   : "=r"(before)
+                   : "l"(barrier_), "r"(share)
+                   : "memory");
+      do {
+        asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(now) : "l"(barrier_) : "memory");
+      } while (((before ^ now) & 0x80000000U) == 0);
+    }
+    __syncthreads();
+  }
+
+  template <class Body>
+  LOCKON_INLINE void once(const Body& body) const {
+    if (rank_ == 0) team_.once(body);
+  }
+
+  template <class Body>
+  LOCKON_INLINE void for_each_team(int count, const Body& body) const {
+#pragma unroll 1
+    for (int i = rank_; i < count; i += size_) {
+      body(team_, i);
+      __syncthreads();  // The next task reuses the scratch.
+    }
+    synchronize();
+  }
+
+  template <class Body>
+  LOCKON_INLINE void for_each(int rows, int columns, const Body& body) const {
+    // Warps are dealt out in turn, so that a short loop still uses every multiprocessor.
+    const int thread = detail::thread_index();
+    const int first = ((((thread / 32) * size_) + rank_) * 32) + (thread % 32);
+    detail::walk(first, size_ * exec::team_threads, rows, columns, body);
+    synchronize();
+  }
+
+ private:
+  unsigned* barrier_;
+  int rank_;
+  int size_;
+  Team team_;
+};
+
+template <class Job, void (*Function)(Crew, Job&, std::byte*)>
+__global__ void __launch_bounds__(exec::team_threads, 3) run_jobs(const exec::Batch batch) {
+  static_assert(sizeof(Job) % sizeof(long long) == 0);
+  const int crew_index = static_cast<int>(blockIdx.x) / batch.crew_size;
+  const int crews = static_cast<int>(gridDim.x) / batch.crew_size;
+  Crew crew(static_cast<int>(blockIdx.x) % batch.crew_size, batch.crew_size,
+            batch.barriers + (crew_index * exec::barrier_spacing));
+  Job* job = crew.team().scratch<Job>(1);
+  for (int index = crew_index; index < batch.count; index += crews) {
+    const auto* words = reinterpret_cast<const long long*>(static_cast<const Job*>(batch.jobs) + index);
+    crew.team().for_items(sizeof(Job) / sizeof(long long),
+                          [&](int i) { reinterpret_cast<long long*>(job)[i] = words[i]; });
+    Function(crew, *job, batch.workspaces + (crew_index * batch.workspace_bytes));
+    if (index + crews < batch.count) crew.synchronize();
+  }
+}
+
+template <class Job, void (*Function)(Crew, Job&, std::byte*)>
+exec::Entry make_entry() {
+  return {.gpu = reinterpret_cast<const void*>(&run_jobs<Job, Function>)};
+}
+
+}  // namespace lockon::cuda

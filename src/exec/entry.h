@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+/// What passes between the executor and the kernels that are compiled for each target.
+namespace lockon::exec {
+
+enum class Target : std::uint8_t { scalar, sse4, avx2, avx512, neon, cuda };
+
+/// The threads of a team on a GPU. It is fixed, since it decides the order of sums.
+inline constexpr int team_threads = 256;
+/// Scratch that the executors use themselves.
+inline constexpr std::size_t reserved_scratch = 512;
+
+/// The parameter of a launch on a GPU.
+struct Batch {
+  const void* jobs;
+  int count;
+  int crew_size;
+  std::byte* workspaces;
+  std::size_t workspace_bytes;
+  unsigned* barriers;  ///< One for each crew, `barrier_spacing` apart.
+};
+inline constexpr int barrier_spacing = 32;
+
+struct Entry {
+  void (*cpu)(const void* job, std::byte* workspace, std::byte* scratch,
+              std::size_t scratch_bytes) = nullptr;
+  const void* gpu = nullptr;
+};
+
+/// Defined by LOCKON_KERNEL.
+template <class Job, Target>
+Entry entry();
+
+}  // namespace lockon::exec

@@ -1,0 +1,55 @@
+#pragma once
+
+// The lane primitives of a GPU thread, and of the scalar executor that imitates one on a CPU.
+// lanes.h describes them.
+
+#include <math.h>  // NOLINT(modernize-deprecated-headers): CUDA overloads the global names.
+
+#include <cstdint>
+
+#include "exec/target.h"
+
+namespace lockon::LOCKON_TARGET {
+
+using Float = float;
+using Int = int;
+
+LOCKON_INLINE Int lane_index() { return 0; }
+LOCKON_INLINE Float load(const float* from) { return *from; }
+LOCKON_INLINE void store(float* to, Float value) { *to = value; }
+LOCKON_INLINE float lane(Float value, int /*index*/) { return value; }
+LOCKON_INLINE int lane(Int value, int /*index*/) { return value; }
+
+template <class T>
+LOCKON_INLINE Float gather(const T* base, Int index) {
+  return static_cast<float>(base[index]);
+}
+
+LOCKON_INLINE void gather_pair(const float* base, Int index, Float& first, Float& second) {
+  first = base[index];
+  second = base[index + 1];
+}
+
+class ByteTaps {
+ public:
+  LOCKON_INLINE void aim(const Int (&offsets)[4], const Int (&weights)[4], int /*row_bytes*/) {
+    LOCKON_UNROLL
+    for (int tap = 0; tap < 4; ++tap) {
+      offsets_[tap] = offsets[tap];
+      weights_[tap] = weights[tap];
+    }
+  }
+
+  LOCKON_INLINE Int sum(const std::uint8_t* row) const {
+    Int total = 0;
+    LOCKON_UNROLL
+    for (int tap = 0; tap < 4; ++tap) total += weights_[tap] * row[offsets_[tap]];
+    return total;
+  }
+
+ private:
+  Int offsets_[4];
+  Int weights_[4];
+};
+
+}  // namespace lockon::LOCKON_TARGET

@@ -1,0 +1,236 @@
+#pragma once
+
+// The lane primitives on a CPU's vector unit. lanes.h describes them. The compiler's vector types
+// give the arithmetic; intrinsics give what those cannot say.
+
+#ifdef __aarch64__
+#include <arm_neon.h>
+#else
+#include <immintrin.h>
+#endif
+
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#include "exec/target.h"
+
+// NOLINTBEGIN(portability-simd-intrinsics)
+namespace lockon::LOCKON_TARGET {
+
+using Float [[gnu::vector_size(4 * LOCKON_LANES)]] = float;
+using Int [[gnu::vector_size(4 * LOCKON_LANES)]] = int;
+
+namespace detail {
+
+using Bytes [[gnu::vector_size(4 * LOCKON_LANES)]] = std::uint8_t;
+using UnalignedFloat [[gnu::vector_size(4 * LOCKON_LANES), gnu::aligned(4)]] = float;
+using Lanes = std::make_integer_sequence<int, LOCKON_LANES>;
+
+template <class Vector, class Each, int... Lane>
+LOCKON_INLINE Vector make(const Each& each, std::integer_sequence<int, Lane...> /*lanes*/) {
+  return Vector{each(Lane)...};
+}
+
+/// Lanes `First`, `First + 2` ... of `a` followed by `b`.
+template <int First, int... Lane>
+LOCKON_INLINE Float alternate(Float a, Float b, std::integer_sequence<int, Lane...> /*lanes*/) {
+  return __builtin_shufflevector(a, b, (First + (2 * Lane))...);
+}
+
+/// Half `Half` of `a` interleaved with the same half of `b`.
+template <int Half, int... Lane>
+LOCKON_INLINE Float zip(Float a, Float b, std::integer_sequence<int, Lane...> /*lanes*/) {
+  constexpr int n = LOCKON_LANES;
+  return __builtin_shufflevector(a, b, ((Half * n / 2) + (Lane / 2) + (Lane % 2 * n))...);
+}
+
+// `look_up` picks bytes from a table of `table_bytes`; `dot4` sums each lane's four products.
+#if LOCKON_LANES == 16
+inline constexpr int table_bytes = 64;
+LOCKON_INLINE Bytes look_up(const std::uint8_t* table, Bytes index) {
+  return Bytes(_mm512_maskz_permutexvar_epi8(~0ULL, __m512i(index), _mm512_loadu_si512(table)));
+}
+LOCKON_INLINE Int dot4(Bytes values, Bytes weights) {
+  return Int(_mm512_dpbusd_epi32(__m512i{}, __m512i(values), __m512i(weights)));
+}
+#elif LOCKON_LANES == 8
+inline constexpr int table_bytes = 16;
+LOCKON_INLINE Bytes look_up(const std::uint8_t* table, Bytes index) {
+  const __m128i half = _mm_loadu_si128(reinterpret_cast<const __m128i*>(table));
+  return Bytes(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(half), __m256i(index)));
+}
+LOCKON_INLINE Int dot4(Bytes values, Bytes weights) {
+  return Int(_mm256_madd_epi16(_mm256_maddubs_epi16(__m256i(values), __m256i(weights)),
+                               _mm256_set1_epi16(1)));
+}
+#elif defined(__aarch64__)
+inline constexpr int table_bytes = 64;
+LOCKON_INLINE Bytes look_up(const std::uint8_t* table, Bytes index) {
+  return Bytes(vqtbl4q_u8(vld1q_u8_x4(table), uint8x16_t(index)));
+}
+LOCKON_INLINE Int dot4(Bytes values, Bytes weights) {
+  const auto a = uint8x16_t(values);
+  const auto b = uint8x16_t(weights);
+  return Int(vpaddlq_u16(vpaddq_u16(vmull_u8(vget_low_u8(a), vget_low_u8(b)), vmull_high_u8(a, b))));
+}
+#else
+inline constexpr int table_bytes = 16;
+LOCKON_INLINE Bytes look_up(const std::uint8_t* table, Bytes index) {
+  return Bytes(
+      _mm_shuffle_epi8(_mm_loadu_si128(reinterpret_cast<const __m128i*>(table)), __m128i(index)));
+}
+LOCKON_INLINE Int dot4(Bytes values, Bytes weights) {
+  return Int(
+      _mm_madd_epi16(_mm_maddubs_epi16(__m128i(values), __m128i(weights)), _mm_set1_epi16(1)));
+}
+#endif
+
+}  // namespace detail
+
+LOCKON_INLINE Int lane_index() {
+  return detail::make<Int>([](int i) { return i; }, detail::Lanes{});
+}
+LOCKON_INLINE Float load(const float* from) {
+  return *reinterpret_cast<const detail::UnalignedFloat*>(from);
+}
+LOCKON_INLINE void store(float* to, Float value) {
+  *reinterpret_cast<detail::UnalignedFloat*>(to) = value;
+}
+LOCKON_INLINE float lane(Float value, int index) { return value[index]; }
+LOCKON_INLINE int lane(Int value, int index) { return value[index]; }
+LOCKON_INLINE Float to_float(Int value) { return __builtin_convertvector(value, Float); }
+LOCKON_INLINE Int to_int(Float value) { return __builtin_convertvector(value, Int); }
+LOCKON_INLINE Float from_bits(Int bits) { return Float(bits); }
+LOCKON_INLINE Int to_bits(Float value) { return Int(value); }
+LOCKON_INLINE Float abs(Float value) { return Float(Int(value) & 0x7fffffff); }
+
+#if LOCKON_LANES == 16
+LOCKON_INLINE Float sqrt(Float value) { return _mm512_maskz_sqrt_ps(0xffff, value); }
+LOCKON_INLINE Float floor(Float value) { return _mm512_maskz_roundscale_ps(0xffff, value, 9); }
+#elif LOCKON_LANES == 8
+LOCKON_INLINE Float sqrt(Float value) { return _mm256_sqrt_ps(value); }
+LOCKON_INLINE Float floor(Float value) { return _mm256_floor_ps(value); }
+#elif defined(__aarch64__)
+LOCKON_INLINE Float sqrt(Float value) { return vsqrtq_f32(value); }
+LOCKON_INLINE Float floor(Float value) { return vrndmq_f32(value); }
+#else
+LOCKON_INLINE Float sqrt(Float value) { return _mm_sqrt_ps(value); }
+LOCKON_INLINE Float floor(Float value) { return _mm_floor_ps(value); }
+#endif
+
+template <class T>
+LOCKON_INLINE Float gather(const T* base, Int index) {
+#if LOCKON_LANES == 16
+  if constexpr (std::is_same_v<T, float>) {
+    return _mm512_mask_i32gather_ps(Float{}, 0xffff, __m512i(index), base, 4);
+  }
+#endif
+  return detail::make<Float>([&](int i) { return static_cast<float>(base[index[i]]); },
+                             detail::Lanes{});
+}
+
+LOCKON_INLINE void gather_pair(const float* base, Int index, Float& first, Float& second) {
+  // Each pair is fetched as one 64-bit value, which halves the loads.
+  const auto fetch = [&](int half) {
+#if LOCKON_LANES == 16
+    const auto part = half == 0 ? __builtin_shufflevector(index, index, 0, 1, 2, 3, 4, 5, 6, 7)
+                                : __builtin_shufflevector(index, index, 8, 9, 10, 11, 12, 13, 14, 15);
+    return Float(_mm512_mask_i32gather_pd(__m512d{}, 0xff, __m256i(part), base, 4));
+#else
+    using Pairs [[gnu::vector_size(4 * LOCKON_LANES)]] = double;
+    const auto pair = [&](int i) {
+      double bits = 0;
+      __builtin_memcpy(&bits, base + index[(half * LOCKON_LANES / 2) + i], sizeof bits);
+      return bits;
+    };
+    return Float(detail::make<Pairs>(pair, std::make_integer_sequence<int, LOCKON_LANES / 2>{}));
+#endif
+  };
+  const Float low = fetch(0);
+  const Float high = fetch(1);
+  first = detail::alternate<0>(low, high, detail::Lanes{});
+  second = detail::alternate<1>(low, high, detail::Lanes{});
+}
+
+/// Transposes a square whose side is one vector.
+LOCKON_INLINE void transpose_tile(const float* from, int from_pitch, float* to, int to_pitch) {
+  constexpr int n = LOCKON_LANES;
+  Float rows[n];
+  LOCKON_UNROLL
+  for (int i = 0; i < n; ++i) rows[i] = load(from + (i * from_pitch));
+  LOCKON_UNROLL
+  for (int round = 0; round < __builtin_ctz(n); ++round) {
+    Float next[n];
+    LOCKON_UNROLL
+    for (int i = 0; i < n / 2; ++i) {
+      next[2 * i] = detail::zip<0>(rows[i], rows[i + (n / 2)], detail::Lanes{});
+      next[(2 * i) + 1] = detail::zip<1>(rows[i], rows[i + (n / 2)], detail::Lanes{});
+    }
+    LOCKON_UNROLL
+    for (int i = 0; i < n; ++i) rows[i] = next[i];
+  }
+  LOCKON_UNROLL
+  for (int i = 0; i < n; ++i) store(to + (i * to_pitch), rows[i]);
+}
+
+/// The taps of neighboring lanes lie close together, so a few whole-vector loads and byte shuffles
+/// fetch them all. Taps that are far apart, or in a very short row, are fetched one by one.
+class ByteTaps {
+ public:
+  LOCKON_INLINE void aim(const Int (&offsets)[4], const Int (&weights)[4], int row_bytes) {
+    constexpr int size = detail::table_bytes;
+    const int first = offsets[0][0];
+    const int last = offsets[3][LOCKON_LANES - 1];
+    start_ = first < last ? first : last;
+    tables_ = ((first + last - (2 * start_)) / size) + 1;
+    if (start_ + (tables_ * size) > row_bytes) start_ = row_bytes - (tables_ * size);
+    if (start_ < 0 || tables_ > 2 * LOCKON_LANES) tables_ = 0;
+    Int table{};
+    Int index{};
+    Int weight{};
+    LOCKON_UNROLL
+    for (int tap = 0; tap < 4; ++tap) {
+      offsets_[tap] = offsets[tap];
+      const Int relative = offsets[tap] - start_;
+      table |= ((relative >> __builtin_ctz(size)) & 127) << (8 * tap);
+      index |= (relative & (size - 1)) << (8 * tap);
+      weight |= weights[tap] << (8 * tap);
+    }
+    table_ = detail::Bytes(table);
+    index_ = detail::Bytes(index);
+    weights_ = detail::Bytes(weight);
+  }
+
+  LOCKON_INLINE Int sum(const std::uint8_t* row) const {
+    if (tables_ == 0) [[unlikely]] return detail::dot4(fetch_singly(row), weights_);
+    row += start_;
+    detail::Bytes values = detail::look_up(row, index_);
+    detail::Bytes table{};
+    for (int i = 1; i < tables_; ++i) {
+      table += 1;
+      values = table_ == table ? detail::look_up(row + (i * detail::table_bytes), index_) : values;
+    }
+    return detail::dot4(values, weights_);
+  }
+
+ private:
+  [[gnu::noinline]] detail::Bytes fetch_singly(const std::uint8_t* row) const {
+    const auto four = [&](int i) {
+      unsigned bytes = 0;
+      for (int tap = 0; tap < 4; ++tap) bytes |= unsigned{row[offsets_[tap][i]]} << (8 * tap);
+      return static_cast<int>(bytes);
+    };
+    return detail::Bytes(detail::make<Int>(four, detail::Lanes{}));
+  }
+
+  Int offsets_[4];
+  detail::Bytes table_;
+  detail::Bytes index_;
+  detail::Bytes weights_;
+  int start_;
+  int tables_;
+};
+
+}  // namespace lockon::LOCKON_TARGET
+// NOLINTEND(portability-simd-intrinsics)

@@ -1,0 +1,43 @@
+#include "track/job_batch.h"
+
+#include <algorithm>
+#include <bit>
+#include <memory>
+
+#include "track/layout.h"
+
+namespace lockon::track {
+
+std::size_t model_bytes(const TrackerParameters& parameters) {
+  Arena arena(nullptr);
+  lay_out_model(arena, parameters);
+  return arena.bytes();
+}
+
+void JobBatch::begin(std::size_t count) {
+  if (results_.size() < count * sizeof(TargetState)) {
+    const std::size_t room = std::bit_ceil(count);
+    jobs_ = Buffer::host_visible(executor_.device(), room * sizeof(Job));
+    results_ = Buffer::host_visible(executor_.device(), room * sizeof(TargetState));
+  }
+  count_ = 0;
+  crew_size_ = executor_.crew_size(count);
+  needs_ = {};
+}
+
+void JobBatch::add(const Job& job) {
+  Job& added = *std::construct_at(jobs_.data<Job>() + count_, job);
+  added.result = results_.data<TargetState>() + count_;
+  // A lone team takes the hypotheses one by one, which keeps its work in the cache.
+  added.slots = std::min(hypothesis_count(job.parameters), crew_size_);
+  ++count_;
+
+  Arena arena(nullptr);
+  lay_out_workspace(arena, job.parameters, added.slots);
+  needs_.workspace_bytes = std::max(needs_.workspace_bytes, arena.bytes());
+  needs_.scratch_bytes = std::max(needs_.scratch_bytes, scratch_bytes(job.parameters));
+}
+
+void JobBatch::run() { executor_.run(std::span<const Job>(jobs_.data<Job>(), count_), needs_); }
+
+}  // namespace lockon::track

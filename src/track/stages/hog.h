@@ -1,0 +1,174 @@
+#pragma once
+
+// Histograms of gradients as Felzenszwalb, Girshick, McAllester and Ramanan (2010) normalize them.
+//
+// Lanes run across cells. So that they can, a row of the patch is stored as four runs: the first
+// pixel of every cell, then the second of every cell, and so on.
+
+#include "exec/crew.h"
+#include "track/stages/pose.h"
+
+namespace lockon::LOCKON_TARGET {
+namespace detail {
+
+/// The weight in a cell of pixel `i` of the eight from two before its first.
+LOCKON_INLINE constexpr float tent(int i) { return static_cast<float>(i < 4 ? (2 * i) + 1 : 15 - (2 * i)) / 32; }
+
+/// The histograms of `band` rows of cells from `first_row`, and their energy. With 18 bins opposite
+/// gradients differ, and with 9 they do not.
+template <int Bins>
+LOCKON_STAGE void bin_gradients(Team team, Sample sample, Grid grid, int first_row, int band) {
+  const int columns = grid.columns;
+  const int width = cell_pixels * columns;
+  const int pixel_rows = cell_pixels * (band + 1);
+  auto* magnitudes = team.scratch<float>(pixel_rows * width);
+  auto* bins = team.scratch<float>(pixel_rows * width);
+  auto* pooled = team.scratch<float>(band * Bins * width);
+
+  const int last_row = (cell_pixels * grid.rows) - 1;
+  team.for_each(pixel_rows, columns, [=](int row, int x) {
+    const int y = (cell_pixels * first_row) - 2 + row;
+    const float inside = y > 0 && y < last_row ? 0.5F : 0;
+    const float* here = sample.patch + (clamp(y, 1, last_row - 1) * width) + x;
+    Float dx[4];
+    Float dy[4];
+    LOCKON_UNROLL
+    for (int p = 0; p < 4; ++p) {
+      dx[p] = load(p == 3 ? here + 1 : here + ((p + 1) * columns)) -
+              load(p == 0 ? here + (3 * columns) - 1 : here + ((p - 1) * columns));
+      dy[p] = load(here + (p * columns) + width) - load(here + (p * columns) - width);
+    }
+    LOCKON_UNROLL
+    for (int p = 0; p < 4; ++p) {
+      Float magnitude = sqrt(square(dx[p]) + square(dy[p])) * inside;
+      if (p == 0 || p == 3) {
+        magnitude = lane_index() + x == (p == 0 ? 0 : columns - 1) ? 0.0F : magnitude;
+      }
+      Float bin = direction(dx[p], dy[p]) * 18;
+      if constexpr (Bins == 9) bin = bin < 9 ? bin : bin - 9;
+      store(magnitudes + (row * width) + (p * columns) + x, magnitude);
+      store(bins + (row * width) + (p * columns) + x, bin);
+    }
+  });
+
+  // A pixel is shared between two neighboring bins: always one even and one odd.
+  team.for_each(band, width, [=](int row, int x) {
+    Float sums[Bins + 1] = {};
+    LOCKON_UNROLL
+    for (int i = 0; i < 8; ++i) {
+      const int at = (((cell_pixels * row) + i) * width) + x;
+      const Float half = load(bins + at) * 0.5F;
+      const Float odd = floor(half);
+      const Float even = floor(half + 0.5F);
+      const Float magnitude = load(magnitudes + at) * tent(i);
+      const Float to_odd = abs(half - even) * (magnitude + magnitude);
+      const Float to_even = magnitude - to_odd;
+      LOCKON_UNROLL
+      for (int b = 0; b <= Bins; ++b) {
+        sums[b] = (b % 2 == 0 ? even : odd) == to_float(b / 2)
+                      ? sums[b] + (b % 2 == 0 ? to_even : to_odd)
+                      : sums[b];
+      }
+    }
+    sums[0] += sums[Bins];
+    LOCKON_UNROLL
+    for (int b = 0; b < Bins; ++b) store(pooled + (((row * Bins) + b) * width) + x, sums[b]);
+  });
+
+  team.for_each(band, columns, [=](int row, int x) {
+    const int cell = ((first_row + row) * columns) + x;
+    const auto pool = [&](int b) {
+      const float* from = pooled + (((row * Bins) + b) * width) + x;
+      const auto pixel = [&](int i) {
+        return load(from + ((i + 2) % 4 * columns) + ((i + 2) / 4) - 1) * tent(i);
+      };
+      const Float sum = pixel(2) + pixel(3) + pixel(4) + pixel(5) +
+                        (lane_index() + x == 0 ? 0.0F : pixel(0) + pixel(1)) +
+                        (lane_index() + x == columns - 1 ? 0.0F : pixel(6) + pixel(7));
+      store(sample.channels + (b * grid.pitch()) + cell, sum);
+      return sum;
+    };
+    Float energy{};
+    LOCKON_UNROLL
+    for (int b = 0; b < 9; ++b) energy += square(Bins == 9 ? pool(b) : pool(b) + pool(b + 9));
+    store(sample.energy + cell, energy);
+  });
+}
+
+/// Replaces the histogram of the cells at (x, y) by their features, times `weight`.
+template <int Bins>
+LOCKON_INLINE void normalize_cells(Sample sample, Grid grid, int y, int x, float floor_energy,
+                                   Float weight) {
+  Float left[3];
+  Float right[3];
+  LOCKON_UNROLL
+  for (int i = 0; i < 3; ++i) {
+    const float* row = sample.energy + (clamp(y - 1 + i, 0, grid.rows - 1) * grid.columns) + x;
+    const Float middle = load(row);
+    left[i] = middle + (lane_index() + x == 0 ? middle : load(row - 1));
+    right[i] = middle + (lane_index() + x == grid.columns - 1 ? middle : load(row + 1));
+  }
+  const Float blocks[4] = {left[0] + left[1], right[0] + right[1], left[1] + left[2],
+                           right[1] + right[2]};
+  Float scales[4];
+  LOCKON_UNROLL
+  for (int k = 0; k < 4; ++k) scales[k] = 1 / sqrt(blocks[k] + floor_energy);
+
+  float* cells = sample.channels + (y * grid.columns) + x;
+  const int pitch = grid.pitch();
+  Float histogram[Bins];
+  LOCKON_UNROLL
+  for (int b = 0; b < Bins; ++b) histogram[b] = load(cells + (b * pitch));
+  Float texture[4] = {};
+  const auto put = [&](int channel, Float value, bool counts) {
+    Float clipped[4];
+    LOCKON_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      clipped[k] = min(value * scales[k], 0.2F);
+      if (counts) texture[k] += clipped[k];
+    }
+    store(cells + (channel * pitch),
+          ((clipped[0] + clipped[1]) + (clipped[2] + clipped[3])) * (weight * 0.5F));
+  };
+  LOCKON_UNROLL
+  for (int b = 0; b < Bins; ++b) put(b, histogram[b], true);
+  if constexpr (Bins == 18) {
+    LOCKON_UNROLL
+    for (int b = 0; b < 9; ++b) put(18 + b, histogram[b] + histogram[b + 9], false);
+  }
+  LOCKON_UNROLL
+  for (int k = 0; k < 4; ++k) {
+    store(cells + (((Bins == 18 ? 27 : 9) + k) * pitch), texture[k] * (weight * 0.2357F));
+  }
+}
+
+}  // namespace detail
+
+/// Turns the patches of the first `count` samples into their HOG channels, weighted by `taper`.
+LOCKON_STAGE void compute_hog(Crew crew, Samples samples, int count, const float* taper) {
+  const Grid grid = samples.grid;
+  const bool signs = samples.features.signed_gradients;
+  const int band = hog_band(grid);
+  const int bands = grid.rows / band;
+  crew.for_each_team(count * bands, [&](Team team, int task) {
+    const Sample sample = samples[task / bands];
+    if (signs) {
+      detail::bin_gradients<18>(team, sample, grid, task % bands * band, band);
+    } else {
+      detail::bin_gradients<9>(team, sample, grid, task % bands * band, band);
+    }
+  });
+  const float floor_energy = 4 * square(samples.features.contrast_floor);
+  crew.for_each(count * grid.rows, grid.columns, [&](int row, int x) {
+    const Sample sample = samples[row / grid.rows];
+    const int y = row % grid.rows;
+    const Float weight = load(taper + (y * grid.columns) + x);
+    if (signs) {
+      detail::normalize_cells<18>(sample, grid, y, x, floor_energy, weight);
+    } else {
+      detail::normalize_cells<9>(sample, grid, y, x, floor_energy, weight);
+    }
+  });
+}
+
+}  // namespace lockon::LOCKON_TARGET

@@ -7,4 +7,9 @@ inline constexpr int frame_side = 32768;  ///< Pixels along either side of a vid
 inline constexpr int targets = 1000000;   ///< Targets in one tracker.
 inline constexpr int threads = 1024;      ///< CPU threads in one call.
 
+inline constexpr int file_pixels = 1 << 28;  ///< Pixels in a picture that is read from a file.
+inline constexpr int image_file_bytes = 2047 << 20;  ///< One image file.
+inline constexpr int text_file_bytes = 1 << 30;      ///< A file of boxes, or a list of images.
+inline constexpr int line_bytes = 4 << 20;           ///< One line of such a file.
+
 }  // namespace lockon::limits

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "lockon/tracker_options.h"
+#include "lockon/video.h"
+
+namespace lockon::cli {
+
+/// The flags that choose a tracker.
+struct TrackerArguments {
+  std::optional<std::string> preset;
+  std::string device = "auto";
+  int threads = 0;
+
+  /// Throws if the device cannot be used.
+  [[nodiscard]] TrackerOptions options() const;
+};
+
+struct TrackArguments {
+  std::filesystem::path input;
+  std::vector<std::string> boxes;
+  std::optional<std::filesystem::path> boxes_file;
+  TrackerArguments tracker;
+  VideoOptions video;
+  std::filesystem::path output = "-";
+  std::optional<std::string> format;
+  std::optional<std::filesystem::path> video_output;
+};
+
+struct EvalArguments {
+  std::vector<std::filesystem::path> folders;
+  TrackerArguments tracker;
+  bool reverse = false;
+  bool json = false;
+  std::optional<std::filesystem::path> plot;
+};
+
+// Each returns the exit status, and ends early once `stop` is requested.
+int track(const TrackArguments& arguments, const std::stop_token& stop);
+int eval(const EvalArguments& arguments, const std::stop_token& stop);
+int info();
+
+/// Writes one line to standard error.
+void say(const std::string& message);
+
+}  // namespace lockon::cli

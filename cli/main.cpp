@@ -1,0 +1,143 @@
+#include <CLI/CLI.hpp>
+#include <exception>
+#include <new>
+
+#include "commands.h"
+#include "interrupt.h"
+#include "lockon/limits.h"
+
+namespace lockon::cli {
+namespace {
+
+/// A whole number in base 10. CLI11 alone would read "010" as 8.
+CLI::Validator decimal() {
+  return {[](std::string& text) {
+            if (text.empty() || text.find_first_not_of("0123456789") != std::string::npos) {
+              return "expected a whole number from 0, not '" + text + "'";
+            }
+            text.erase(0, std::min(text.find_first_not_of('0'), text.size() - 1));
+            return std::string();
+          },
+          ""};
+}
+
+/// An option whose target stays unset unless it is given.
+template <class T>
+CLI::Option* add_optional(CLI::App& command, const std::string& name, std::optional<T>& target,
+                          const std::string& help) {
+  using Parsed = std::conditional_t<std::is_same_v<T, int>, int, std::string>;
+  return command.add_option_function<Parsed>(
+      name, [&target](const Parsed& value) { target = value; }, help);
+}
+
+void add_tracker_options(CLI::App& command, TrackerArguments& arguments) {
+  add_optional(command, "--preset", arguments.preset, "robust (default), classic or fast")
+      ->type_name("NAME");
+  command.add_option("--device", arguments.device, "auto (default), cpu, cuda or cuda:N")
+      ->type_name("NAME");
+  command.add_option("--threads", arguments.threads, "CPU threads (default: one for each core)")
+      ->transform(decimal())
+      ->check(CLI::Range(0, limits::threads).description(""))
+      ->type_name("N");
+}
+
+CLI::App* add_track(CLI::App& app, TrackArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("track", "Follow targets through a video");
+  command.footer("Example: lockon track clip.mp4 --box 70,51,107,87 --video-out tracked.mp4");
+  command
+      .add_option_function<std::string>(
+          "INPUT", [&](const std::string& name) { arguments.input = name; },
+          "A video, a folder of images, a .txt list of images, or - for Y4M")
+      ->required()
+      ->type_name("");
+  command
+      .add_option("--box", arguments.boxes, "A target in the first frame tracked; may be repeated")
+      ->allow_extra_args(false)
+      ->type_name("X,Y,W,H");
+  add_optional(command, "--boxes", arguments.boxes_file,
+               "Rows of frame,id,x,y,w,h that start and correct targets")
+      ->type_name("FILE");
+  add_tracker_options(command, arguments.tracker);
+  command.add_option("--start", arguments.video.start, "The lowest frame to track, counted from 0")
+      ->transform(decimal())
+      ->type_name("FRAME");
+  add_optional(command, "--end", arguments.video.end, "The highest frame to track")
+      ->transform(decimal())
+      ->type_name("FRAME");
+  command.add_flag("--reverse", arguments.video.reverse, "Track from --end back to --start");
+  command.add_option("--fps", arguments.video.frame_rate, "The frame rate of images (default: 30)")
+      ->type_name("RATE");
+  command.add_flag("--ignore-damage", arguments.video.ignore_damage,
+                   "Go on through a damaged video");
+  command
+      .add_option_function<std::string>(
+          "-o,--output", [&](const std::string& name) { arguments.output = name; },
+          "Where to write the rows (default: standard output)")
+      ->type_name("FILE");
+  add_optional(command, "--format", arguments.format, "csv (default), jsonl, vot or mot")
+      ->type_name("NAME");
+  add_optional(command, "--video-out", arguments.video_output,
+               "Write the video with the tracks drawn on it")
+      ->type_name("FILE");
+  return &command;
+}
+
+CLI::App* add_eval(CLI::App& app, EvalArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("eval", "Score the tracker against ground truth");
+  command
+      .add_option_function<std::vector<std::string>>(
+          "DIR", [&](const auto& names) { arguments.folders.assign(names.begin(), names.end()); },
+          "A sequence or a folder of them: lockon, OTB, VOT, GOT-10k or LaSOT")
+      ->required()
+      ->type_name("");
+  add_tracker_options(command, arguments.tracker);
+  command.add_flag("--reverse", arguments.reverse, "Play each sequence backward");
+  command.add_flag("--json", arguments.json, "Print JSON instead of a table");
+  add_optional(command, "--plot", arguments.plot, "Draw the success and precision curves")
+      ->type_name("FILE.svg");
+  return &command;
+}
+
+int run(int count, char** words) {
+  CLI::App app("Tracks objects in video, on the CPU or a GPU.", "lockon");
+  app.set_version_flag("--version", "lockon " LOCKON_VERSION);
+  app.require_subcommand(0, 1);
+  TrackArguments track_arguments;
+  EvalArguments eval_arguments;
+  const CLI::App* track_command = add_track(app, track_arguments);
+  const CLI::App* eval_command = add_eval(app, eval_arguments);
+  const CLI::App* info_command =
+      app.add_subcommand("info", "Show what this build and machine can do");
+  constexpr int usage_error = 2;
+  try {
+    app.parse(count, words);
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0) return app.exit(error);
+    say(std::string(error.what()) + " (see --help)");
+    return usage_error;
+  }
+  if (info_command->parsed()) return info();
+  if (!track_command->parsed() && !eval_command->parsed()) {
+    std::cerr << app.help();
+    return usage_error;
+  }
+  const std::stop_token stop = catch_interrupts();
+  const int status =
+      track_command->parsed() ? track(track_arguments, stop) : eval(eval_arguments, stop);
+  end_if_interrupted();
+  return status;
+}
+
+}  // namespace
+}  // namespace lockon::cli
+
+int main(int count, char** words) {
+  try {
+    return lockon::cli::run(count, words);
+  } catch (const std::bad_alloc&) {
+    lockon::cli::say("out of memory");
+  } catch (const std::exception& error) {
+    lockon::cli::say(error.what());
+  }
+  return 1;
+}

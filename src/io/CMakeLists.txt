@@ -1,0 +1,26 @@
+find_package(JPEG REQUIRED)
+find_package(PNG REQUIRED)
+target_link_libraries(lockon_io PRIVATE JPEG::JPEG PNG::PNG Threads::Threads)
+target_sources(lockon_io PRIVATE
+  box_file.cpp canvas.cpp draw.cpp file.cpp folder.cpp image_file.cpp image_source.cpp jpeg.cpp
+  png.cpp pnm.cpp read_ahead.cpp table.cpp text.cpp track_writer.cpp video_reader.cpp
+  video_tracker.cpp video_writer.cpp y4m_sink.cpp y4m_source.cpp)
+
+if(LOCKON_FFMPEG)
+  find_package(PkgConfig)
+  if(PkgConfig_FOUND)
+    pkg_check_modules(FFMPEG libavformat>=59 libavcodec>=59 libavutil libswscale)
+  endif()
+endif()
+if(LOCKON_FFMPEG AND FFMPEG_FOUND)
+  # FFmpeg is not linked: ffmpeg.cpp loads it when the first video is opened.
+  target_sources(lockon_io PRIVATE
+    ffmpeg.cpp ffmpeg_demuxer.cpp ffmpeg_picture.cpp ffmpeg_sink.cpp ffmpeg_source.cpp)
+  target_include_directories(lockon_io SYSTEM PRIVATE ${FFMPEG_INCLUDE_DIRS})
+  target_link_libraries(lockon_io PRIVATE ${CMAKE_DL_LIBS})
+  set_source_files_properties(ffmpeg.cpp TARGET_DIRECTORY lockon_io PROPERTIES
+    COMPILE_DEFINITIONS LOCKON_FFMPEG_FOLDER="${FFMPEG_libavformat_LIBDIR}")
+else()
+  message(STATUS "Building without FFmpeg: only Y4M and images can be read")
+  target_sources(lockon_io PRIVATE ffmpeg_absent.cpp)
+endif()

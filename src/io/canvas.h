@@ -1,0 +1,12 @@
+#pragma once
+
+#include "lockon/frame.h"
+
+namespace lockon::io {
+
+/// Shows `frame` on an 8-bit YUV 4:2:0 `canvas`, stretched to `width` x `height`, with its last
+/// row and column repeated to fill the rest. Gray in u16 or f32 is stretched from its darkest
+/// value to its brightest, since thermal cameras use a sliver of the range.
+void fill_canvas(const Frame& frame, int width, int height, const Frame& canvas);
+
+}  // namespace lockon::io

@@ -1,0 +1,116 @@
+#include "io/ffmpeg_demuxer.h"
+
+#include <algorithm>
+#include <climits>
+#include <cmath>
+
+#include "core/fail.h"
+
+namespace lockon::io {
+
+Demuxer::Demuxer(const std::filesystem::path& file) {
+  if (const std::string why = why_no_ffmpeg(); !why.empty()) {
+    fail("cannot read {}: {}", file.string(), why);
+  }
+  packet_ = own(av().av_packet_alloc());
+  // The prefix keeps a name with a colon from being a URL, and the list of protocols holds for
+  // whatever a playlist refers to.
+  AVDictionary* settings = nullptr;
+  av().av_dict_set(&settings, "protocol_whitelist", "file,crypto", 0);
+  av().av_dict_set(&settings, "pattern_type", "none", 0);
+  AVFormatContext* opened = nullptr;
+  int status =
+      av().avformat_open_input(&opened, ("file:" + file.string()).c_str(), nullptr, &settings);
+  av().av_dict_free(&settings);
+  file_.reset(opened);
+  if (status >= 0) status = av().avformat_find_stream_info(opened, nullptr);
+  if (status == AVERROR_INVALIDDATA || status == AVERROR_EOF) {
+    fail("cannot read {}: it is not a video, or is too damaged to reach frame 0", file.string());
+  }
+  if (status < 0) fail("cannot read {}: {}", file.string(), av_message(status));
+  const int index = av().av_find_best_stream(opened, AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
+  if (index < 0) fail("cannot read {}: it holds no video", file.string());
+  stream_ = file_->streams[index];
+}
+
+const AVPacket* Demuxer::next(bool strict) {
+  while (true) {
+    av().av_packet_unref(packet_.get());
+    const int status = av().av_read_frame(file_.get(), packet_.get());
+    if (status == AVERROR(EAGAIN)) continue;
+    if (status < 0) {
+      if (strict && status != AVERROR_EOF) damage_ = av_message(status);
+      if (strict && is_cut_off()) damage_ = "the file is cut off";
+      return nullptr;
+    }
+    note_time();
+    // To a decoder, an empty packet means the end.
+    if (packet_->stream_index != stream_->index || packet_->size == 0) continue;
+    if (strict && (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0) {
+      damage_ = "part of the frame is missing";
+      return nullptr;
+    }
+    seen_keyframe_ = seen_keyframe_ || (packet_->flags & AV_PKT_FLAG_KEY) != 0;
+    if (seen_keyframe_) {
+      last_decode_time_ = packet_->dts;
+      return packet_.get();
+    }
+  }
+}
+
+void Demuxer::note_time() {
+  const double unit = av_q2d(file_->streams[packet_->stream_index]->time_base);
+  const std::int64_t time = std::max(packet_->pts, packet_->dts);
+  if (time == AV_NOPTS_VALUE) return;
+  const double end = static_cast<double>(time) + static_cast<double>(packet_->duration);
+  reached_seconds_ = std::max(reached_seconds_, end * unit);
+  if (packet_->stream_index == stream_->index && packet_->dts != AV_NOPTS_VALUE &&
+      last_decode_time_ != AV_NOPTS_VALUE) {
+    const double gap = static_cast<double>(packet_->dts) - static_cast<double>(last_decode_time_);
+    longest_gap_ = std::max(longest_gap_, gap * unit);
+  }
+}
+
+/// FFmpeg reports a plain end for most files that stop early, so this asks what they promised.
+bool Demuxer::is_cut_off() const {
+  const std::string_view format = file_->iformat->name;
+  if (format.starts_with("mov")) {
+    const int last = av().avformat_index_get_entries_count(stream_) - 1;
+    const AVIndexEntry* entry = av().avformat_index_get_entry(stream_, last);
+    const std::int64_t size = av().avio_size(file_->pb);
+    return entry != nullptr && size > 0 && entry->pos + entry->size > size;
+  }
+  double promised = 0;
+  if (format == "avi") {
+    promised = static_cast<double>(stream_->nb_frames) * av_q2d(stream_->time_base);
+  } else if ((format.starts_with("matroska") || format == "flv") &&
+             file_->duration_estimation_method == AVFMT_DURATION_FROM_STREAM) {
+    promised = static_cast<double>(file_->duration) / AV_TIME_BASE;
+  }
+  // A whole file need not say how long its last frame lasts.
+  return reached_seconds_ + (2 * longest_gap_) + 0.05 < promised && longest_gap_ > 0;
+}
+
+bool Demuxer::seek(std::int64_t timestamp) {
+  seen_keyframe_ = false;
+  damage_.clear();
+  return av().av_seek_frame(file_.get(), stream_->index, timestamp, AVSEEK_FLAG_BACKWARD) >= 0;
+}
+
+double Demuxer::frame_rate() const {
+  const AVRational rate = av().av_guess_frame_rate(file_.get(), stream_, nullptr);
+  const double nominal = rate.num > 0 && rate.den > 0 ? av_q2d(rate) : 0;
+  const AVRational mean = stream_->avg_frame_rate;
+  return mean.num > 0 && mean.den > 0 && (nominal == 0 || av_q2d(mean) < nominal) ? av_q2d(mean)
+                                                                                  : nominal;
+}
+
+std::optional<int> Demuxer::estimated_frames() const {
+  const double frames = stream_->nb_frames > 0
+                            ? static_cast<double>(stream_->nb_frames)
+                            : static_cast<double>(file_->duration) / AV_TIME_BASE * frame_rate();
+  if (!(frames >= 1 && frames < INT_MAX)) return {};
+  return static_cast<int>(std::lround(frames));
+}
+
+}  // namespace lockon::io

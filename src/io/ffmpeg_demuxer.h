@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+#include "io/ffmpeg.h"
+
+namespace lockon::io {
+
+/// The coded packets of a file's main video, from its first keyframe.
+class Demuxer {
+ public:
+  explicit Demuxer(const std::filesystem::path& file);
+
+  /// The next packet, valid until the next call; null at the end. With `strict`, also null where
+  /// the file proves to be damaged or cut off.
+  const AVPacket* next(bool strict);
+  /// Why the packets ended early; empty if they did not.
+  [[nodiscard]] const std::string& damage() const { return damage_; }
+  /// Frames shown later than this may come after ones that were lost to the damage.
+  [[nodiscard]] std::int64_t last_decode_time() const { return last_decode_time_; }
+
+  /// Goes to a keyframe near `timestamp`, usually before it. Returns whether it could.
+  bool seek(std::int64_t timestamp);
+
+  [[nodiscard]] const AVStream& stream() const { return *stream_; }
+  /// Frames a second, or 0 if the file does not tell.
+  [[nodiscard]] double frame_rate() const;
+  [[nodiscard]] std::optional<int> estimated_frames() const;
+
+ private:
+  void note_time();
+  [[nodiscard]] bool is_cut_off() const;
+
+  AvPointer<AVFormatContext> file_;
+  AvPointer<AVPacket> packet_;
+  AVStream* stream_ = nullptr;
+  bool seen_keyframe_ = false;
+  std::string damage_;
+  std::int64_t last_decode_time_ = AV_NOPTS_VALUE;
+  double reached_seconds_ = 0;  // The end of the latest packet of any stream.
+  double longest_gap_ = 0;      // Seconds between video packets.
+};
+
+}  // namespace lockon::io

@@ -1,0 +1,116 @@
+#include "io/table.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "core/fail.h"
+#include "io/text.h"
+
+namespace lockon::io {
+namespace {
+
+char separator_of(std::string_view line) {
+  line = trim(line);
+  if (line.contains(';')) return ';';
+  // Beside tabs a comma is a decimal mark, unless the tabs only pad the commas.
+  if (line.contains('\t') && !line.contains(",\t")) return '\t';
+  if (line.contains('|')) return '|';
+  return line.contains(',') ? ',' : ' ';
+}
+
+std::optional<double> try_number(std::string_view field) {
+  if (const auto plain = parse<double>(field)) return plain;
+  std::string text = lowercase(field);
+  if (text == "na" || text == "n/a" || text == "#n/a" || text == "null" || text == "none") {
+    return std::numeric_limits<double>::quiet_NaN();
+  }
+  if (text.starts_with('+')) text.erase(0, 1);
+  if (constexpr std::string_view minus = "\u2212"; text.starts_with(minus)) {
+    text.replace(0, minus.size(), "-");
+  }
+  std::ranges::replace(text, ',', '.');
+  return parse<double>(text);
+}
+
+/// Whether `field` is like "1,234", whose comma may mark decimals or thousands.
+bool is_ambiguous(std::string_view field) {
+  if (field.starts_with('-')) field.remove_prefix(1);
+  const std::size_t comma = field.find(',');
+  return comma >= 1 && comma <= 3 && field.size() == comma + 4 && field[0] != '0';
+}
+
+/// Whether a line holds words rather than numbers. One mistyped number does not make it so.
+bool is_words(std::span<const std::string_view> fields) {
+  const auto numbers =
+      std::ranges::count_if(fields, [](auto f) { return try_number(f).has_value(); });
+  const bool starts_as_number = fields[0].find_first_of("0123456789") == 0;
+  return numbers == 0 ? !starts_as_number
+                      : numbers * 2 <= std::ssize(fields) && numbers < 3 && !starts_as_number;
+}
+
+std::vector<std::string> column_names(std::span<const std::string_view> fields) {
+  std::vector<std::string> names;
+  for (const std::string_view field : fields) {
+    names.push_back(lowercase(field.substr(0, field.find_first_of("(["))));
+    std::erase_if(names.back(), [](char c) { return std::string_view(" _-#").contains(c); });
+  }
+  return names;
+}
+
+}  // namespace
+
+std::vector<std::string_view> split_fields(std::string_view line) {
+  const char separator = separator_of(line);
+  std::vector<std::string_view> fields;
+  bool quoted = false;
+  for (std::size_t begin = 0, end = 0; end <= line.size(); ++end) {
+    if (end < line.size() && line[end] == '"') quoted = !quoted;
+    if (end < line.size() && (quoted || line[end] != separator)) continue;
+    std::string_view field = trim(line.substr(begin, end - begin));
+    if (field.size() >= 2 && (field[0] == '"' || field[0] == '\'') && field.back() == field[0]) {
+      field = trim(field.substr(1, field.size() - 2));
+    }
+    if (separator != ' ' || !field.empty()) fields.push_back(field);
+    begin = end + 1;
+  }
+  while (!fields.empty() && fields.back().empty()) fields.pop_back();
+  return fields;
+}
+
+double to_number(std::string_view field) {
+  if (field.empty()) return std::numeric_limits<double>::quiet_NaN();
+  const std::optional<double> number = try_number(field);
+  if (!number) fail("{} is not a number", excerpt(field));
+  if (is_ambiguous(field)) {
+    fail("the comma in {} may mark decimals or thousands: use a decimal point and no grouping",
+         excerpt(field));
+  }
+  return *number;
+}
+
+std::optional<std::size_t> Row::column(std::initializer_list<std::string_view> names) const {
+  const auto found = std::ranges::find_first_of(header, names);
+  if (found == header.end()) return {};
+  return found - header.begin();
+}
+
+void for_each_row(const std::filesystem::path& file, const std::function<void(const Row&)>& visit) {
+  std::vector<std::string> header;
+  bool in_body = false;
+  for_each_line(file, [&](std::string_view line, int number) {
+    const bool comment = trim(line).starts_with('#') && !trim(line).starts_with("#N/A");
+    if (comment) line = trim(line).substr(1);
+    Row row{.fields = split_fields(line), .header = header, .line = number};
+    if (row.fields.empty()) return;
+    if (!in_body && is_words(row.fields)) {
+      if (!comment || header.empty()) header = column_names(row.fields);
+    } else if (!comment) {
+      // Files that were joined end to end repeat their header.
+      if (!header.empty() && !try_number(row[0]) && column_names(row.fields) == header) return;
+      in_body = true;
+      visit(row);
+    }
+  });
+}
+
+}  // namespace lockon::io

@@ -112,6 +112,25 @@ LOCKON_INLINE Float direction(Float x, Float y) {
   return y < 0 ? 1 - turns : turns;
 }
 
+template <int Value>
+struct Constant {
+  // NOLINTNEXTLINE(google-explicit-constructor): it stands in for an int.
+  LOCKON_INLINE constexpr operator int() const { return Value; }
+};
+
+/// Calls `body(value)`, with `value` as a compile-time constant if it is one of those listed. A
+/// constant row length turns address arithmetic into offsets, which short loops gain much from.
+template <int First, int... Others, class Body>
+LOCKON_INLINE void specialize(int value, const Body& body) {
+  if (value == First) {
+    body(Constant<First>{});
+  } else if constexpr (sizeof...(Others) > 0) {
+    specialize<Others...>(value, body);
+  } else {
+    body(value);
+  }
+}
+
 /// Several values that are summed side by side.
 template <class T, int N>
 struct Tuple {

@@ -131,21 +131,19 @@ LOCKON_INLINE Float gather(const T* base, Int index) {
 }
 
 LOCKON_INLINE void gather_pair(const float* base, Int index, Float& first, Float& second) {
+  // The indices pass through memory, since loading them is cheaper than extracting them.
+  int indices[LOCKON_LANES];
+  __builtin_memcpy(indices, &index, sizeof indices);
+  asm("" : "+m"(indices));
   // Each pair is fetched as one 64-bit value, which halves the loads.
   const auto fetch = [&](int half) {
-#if LOCKON_LANES == 16
-    const auto part = half == 0 ? __builtin_shufflevector(index, index, 0, 1, 2, 3, 4, 5, 6, 7)
-                                : __builtin_shufflevector(index, index, 8, 9, 10, 11, 12, 13, 14, 15);
-    return Float(_mm512_mask_i32gather_pd(__m512d{}, 0xff, __m256i(part), base, 4));
-#else
     using Pairs [[gnu::vector_size(4 * LOCKON_LANES)]] = double;
     const auto pair = [&](int i) {
       double bits = 0;
-      __builtin_memcpy(&bits, base + index[(half * LOCKON_LANES / 2) + i], sizeof bits);
+      __builtin_memcpy(&bits, base + indices[(half * LOCKON_LANES / 2) + i], sizeof bits);
       return bits;
     };
     return Float(detail::make<Pairs>(pair, std::make_integer_sequence<int, LOCKON_LANES / 2>{}));
-#endif
   };
   const Float low = fetch(0);
   const Float high = fetch(1);

@@ -38,7 +38,8 @@ struct ComplexPlane {
 };
 
 LOCKON_INLINE ComplexPlane scratch_plane(Team& team, int count) {
-  return {team.scratch<float>(count), team.scratch<float>(count)};
+  // The gaps keep a load from being mistaken for an earlier store that is a whole page away.
+  return {team.scratch<float>(count + 48), team.scratch<float>(count + 48)};
 }
 
 namespace detail {
@@ -114,10 +115,10 @@ LOCKON_INLINE void short_dft(Complex (&v)[N]) {
   }
 }
 
-/// Transforms columns of length A x B. `middle` may be `from`, and `to` may be anything but `middle`.
-template <int A, int B>
-LOCKON_STAGE void fft_columns(Team team, ComplexPlane from, ComplexPlane middle, ComplexPlane to,
-                              int width) {
+/// Transforms columns of length A x B.
+template <int A, int B, class Width>
+LOCKON_STAGE void two_passes(Team team, ComplexPlane from, ComplexPlane middle, ComplexPlane to,
+                             Width width) {
   assume_scratch(middle.re);
   assume_scratch(middle.im);
   team.for_each(B, width, [=](int b, int x) {
@@ -140,30 +141,41 @@ LOCKON_STAGE void fft_columns(Team team, ComplexPlane from, ComplexPlane middle,
   });
 }
 
+}  // namespace detail
+
+/// The DFT of each column of a plane that is `length` (16, 32, 48 or 64) by `width`. `middle` is
+/// scratch, and may be `from`; `to` may be anything but `middle`.
 LOCKON_INLINE void fft_columns(Team team, ComplexPlane from, ComplexPlane middle, ComplexPlane to,
                                int length, int width) {
   if (length == 16) {
-    fft_columns<4, 4>(team, from, middle, to, width);
+    specialize<16>(width, [&](auto w) { detail::two_passes<4, 4>(team, from, middle, to, w); });
   } else if (length == 32) {
-    fft_columns<4, 8>(team, from, middle, to, width);
+    specialize<32>(width, [&](auto w) { detail::two_passes<4, 8>(team, from, middle, to, w); });
   } else if (length == 48) {
-    fft_columns<6, 8>(team, from, middle, to, width);
+    detail::two_passes<6, 8>(team, from, middle, to, width);
   } else {
-    fft_columns<8, 8>(team, from, middle, to, width);
+    detail::two_passes<8, 8>(team, from, middle, to, width);
   }
 }
 
-}  // namespace detail
+/// Both planes are scratch.
+LOCKON_STAGE void transpose(Team team, ComplexPlane from, ComplexPlane to, int rows, int columns) {
+  assume_scratch(from.re);
+  assume_scratch(from.im);
+  assume_scratch(to.re);
+  assume_scratch(to.im);
+  team.transpose(from.re, to.re, rows, columns);
+  team.transpose(from.im, to.im, rows, columns);
+}
 
-/// The DFT of a plane of `rows` x `columns`, each 16, 32, 48 or 64. The result is transposed:
-/// `columns` rows of `rows` values. `to` may be `from`. Takes scratch for two complex planes.
+/// The DFT of a plane of `rows` x `columns`. The result is transposed: `columns` rows of `rows`
+/// values. `to` may be `from`. Takes scratch for two complex planes.
 LOCKON_STAGE void fft(Team team, ComplexPlane from, ComplexPlane to, int rows, int columns) {
   const ComplexPlane a = scratch_plane(team, rows * columns);
   const ComplexPlane b = scratch_plane(team, rows * columns);
-  detail::fft_columns(team, from, a, b, rows, columns);
-  team.transpose(b.re, a.re, rows, columns);
-  team.transpose(b.im, a.im, rows, columns);
-  detail::fft_columns(team, a, a, to, columns, rows);
+  fft_columns(team, from, a, b, rows, columns);
+  transpose(team, b, a, rows, columns);
+  fft_columns(team, a, a, to, columns, rows);
 }
 
 /// Undoes `fft` with the same sizes, but for a factor of `rows` x `columns`.

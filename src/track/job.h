@@ -49,7 +49,7 @@ struct Job {
   Source source;
   TargetState state;
   bool start;           ///< Learn a new target at `state.pose`, rather than follow a known one.
-  int slots;            ///< How many hypotheses the workspace holds at once.
+  bool wide;            ///< Work on all hypotheses at once, rather than one by one.
   float frames;         ///< The time since the last frame, in usual frame intervals.
   std::byte* model;     ///< The target's planes, on the device.
   TargetState* result;  ///< Receives the new state.

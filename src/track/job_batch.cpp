@@ -29,11 +29,11 @@ void JobBatch::add(const Job& job) {
   Job& added = *std::construct_at(jobs_.data<Job>() + count_, job);
   added.result = results_.data<TargetState>() + count_;
   // A lone team takes the hypotheses one by one, which keeps its work in the cache.
-  added.slots = std::min(hypothesis_count(job.parameters), crew_size_);
+  added.wide = crew_size_ >= 4;
   ++count_;
 
   Arena arena(nullptr);
-  lay_out_workspace(arena, job.parameters, added.slots);
+  lay_out_workspace(arena, job.parameters, added.wide);
   needs_.workspace_bytes = std::max(needs_.workspace_bytes, arena.bytes());
   needs_.scratch_bytes = std::max(needs_.scratch_bytes, scratch_bytes(job.parameters));
 }

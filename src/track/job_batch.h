@@ -20,7 +20,7 @@ class JobBatch {
 
   /// Empties the batch, and makes room for `count` jobs.
   void begin(std::size_t count);
-  /// Adds a job, and fills in its `slots` and `result`.
+  /// Adds a job, and fills in its `wide` and `result`.
   void add(const Job& job);
   void run();
   [[nodiscard]] const TargetState& result(std::size_t index) const {

@@ -92,7 +92,6 @@ class Arena {
 
 /// What a target has learned. Saved trackers hold it as it lies here.
 struct Model {
-  float* taper;  ///< The weight of each cell of the window.
   float* label;  ///< The spectrum of the desired response, which is real.
   float* spectra;  ///< The appearance for a kernel filter, or else the filter itself.
   float* numerator;  ///< Of a kernel filter's dual coefficients.
@@ -103,7 +102,6 @@ struct Model {
   float* first_template;
   float* target_colors;
   float* surrounding_colors;
-  float* search_taper;
 };
 
 constexpr Model lay_out_model(Arena& arena, const TrackerParameters& p) {
@@ -112,8 +110,7 @@ constexpr Model lay_out_model(Arena& arena, const TrackerParameters& p) {
   const bool kernel = p.filter.kind != FilterKind::regularized;
   const int shape_plane = p.shape.enabled ? shape_grid.pitch() : 0;
   const int bins = p.color.weight > 0 ? color_bins : 0;
-  return {.taper = arena.take(grid.cells()),
-          .label = arena.take(grid.cells()),
+  return {          .label = arena.take(grid.cells()),
           .spectra = arena.take(channels * grid.pitch()),
           .numerator = arena.take(kernel ? grid.cells() : 0),
           .denominator = arena.take(kernel ? grid.cells() : 0),
@@ -122,8 +119,7 @@ constexpr Model lay_out_model(Arena& arena, const TrackerParameters& p) {
           .shape_template = arena.take(channels * shape_plane),
           .first_template = arena.take(channels * shape_plane),
           .target_colors = arena.take(bins),
-          .surrounding_colors = arena.take(bins),
-          .search_taper = arena.take(grid.cells())};
+          .surrounding_colors = arena.take(bins)};
 }
 
 /// What a crew needs while it works on a target.
@@ -131,6 +127,7 @@ struct Workspace {
   float* gray_canvas;
   float* color_canvas;
   Samples samples;
+  Samples scaled;
   Samples shape_samples;
   float* findings;  ///< A few numbers from each team's task, for all teams to read.
   float* spare;
@@ -140,7 +137,7 @@ struct Workspace {
 };
 inline constexpr int findings_floats = 1024;
 
-constexpr Workspace lay_out_workspace(Arena& arena, const TrackerParameters& p, int slots) {
+constexpr Workspace lay_out_workspace(Arena& arena, const TrackerParameters& p, bool wide) {
   const Grid grid = window_grid(p);
   const auto take_samples = [&](Grid cells, int count) {
     Samples samples{.data = nullptr, .grid = cells, .features = p.features};
@@ -150,7 +147,8 @@ constexpr Workspace lay_out_workspace(Arena& arena, const TrackerParameters& p, 
   const int color_cells = p.color.weight > 0 ? grid.cells() : 0;
   return {.gray_canvas = arena.take(canvas_side(grid) * canvas_side(grid)),
           .color_canvas = arena.take(3 * color_canvas_side(grid) * color_canvas_side(grid)),
-          .samples = take_samples(grid, slots),
+          .samples = take_samples(grid, wide ? p.hypotheses.angles : 1),
+ .scaled = take_samples(grid, p.hypotheses.scales == 1 ? 0 : wide ? hypothesis_count(p) : 1),
           .shape_samples = take_samples(shape_grid, p.shape.enabled ? shape_trials : 0),
           .findings = arena.take(findings_floats),
           .spare = arena.take(2 * channel_count(p.features) * grid.pitch()),
@@ -169,7 +167,7 @@ constexpr std::size_t scratch_bytes(const TrackerParameters& p) {
   const auto larger = [](int a, int b) { return a > b ? a : b; };
   const Grid grid = window_grid(p);
   const int floats = larger(larger(binning(grid), binning(shape_grid)), 10 * grid.cells());
-  return (floats * sizeof(float)) + 8192;
+  return (floats * sizeof(float)) + 32768;
 }
 
 }  // namespace lockon::track

@@ -22,12 +22,6 @@ struct Context {
   Window mapped;
 };
 
-LOCKON_INLINE Float hann(Float from_middle, float count, float flat) {
-  const Float t = clamp((abs(from_middle) * (2 / count) - flat) / (1 - flat), 0.0F, 1.0F);
-  const Float u = t * t;
-  return square(1 + u * (-1.2336986F + u * (0.2536507F + u * (-0.0208103F + u * 0.0008582F))));
-}
-
 LOCKON_STAGE void paint(Crew crew, Context& c, const Pose& pose) {
   crew.team().once([&] { place_canvas(c.canvas, c.job->source, window_of(pose, c.job->state.extent), c.work.samples.grid); });
   paint_canvas(crew, c.canvas, c.job->source, c.job->parameters.window.taps);
@@ -44,7 +38,7 @@ LOCKON_STAGE Found locate(Crew crew, Context& c, Pose base, float prior) {
   const TrackerParameters& p = c.job->parameters;
   const HypothesisParameters h = p.hypotheses;
   const Vector extent = c.job->state.extent;
-  const Samples samples = c.work.samples;
+  const Samples samples = h.scales == 1 ? c.work.samples : c.work.scaled;
   const Grid grid = samples.grid;
   const int total = hypothesis_count(p);
   auto* windows = crew.team().scratch<Window>(total);
@@ -56,10 +50,13 @@ LOCKON_STAGE Found locate(Crew crew, Context& c, Pose base, float prior) {
     crew.for_each_team(1, [&](Team team, int) { respond_colors(team, c.work, extent * X(20)); });
   }
   auto* peaks = reinterpret_cast<Peak*>(c.work.findings);
-  for (int first = 0; first < total; first += c.job->slots) {
-    const int count = min(c.job->slots, total - first);
-    extract_features(crew, c.canvas, windows + first, samples, count, c.model.search_taper);
-    transform_features(crew, samples, count);
+  const int angles = c.job->wide ? h.angles : 1, scales = c.job->wide ? h.scales : 1;
+  const int count = angles * scales;
+  auto* turned = crew.team().scratch<Window>(h.angles);
+  crew.team().for_items(h.angles, [&](int i) { turned[i] = windows[i * h.scales + h.scales / 2]; });
+  for (int first = 0; first < total; first += count) {
+    if (first % h.scales == 0) extract_features(crew, c.canvas, turned + first / h.scales, c.work.samples, angles);
+    transform_features(crew, c.work.samples, angles, {h.scale_step, first % h.scales - h.scales / 2, scales}, X(9), samples);
     sum_cross_power(crew, samples, count, c.model.spectra);
     crew.for_each_team(count, [&](Team team, int i) {
       const ComplexPlane r = scratch_plane(team, grid.cells());
@@ -133,7 +130,7 @@ LOCKON_STAGE Match compare(Team team, Context& c, int i) {
   for (int ch = 0; ch < 2 * samples.planes(); ++ch) {
     const int o = ch * shape_grid.pitch();
     const auto m = team.sum<3>(256, [&](int k) { const Float w = load(c.model.shape_taper + k);
-      const Float a = load(z + o + k), t = load(c.model.shape_template + o + k), f = load(c.model.first_template + o + k);
+      const Float a = load(z + o + k) * w, t = load(c.model.shape_template + o + k), f = load(c.model.first_template + o + k);
       acc[0] += a * a; acc[1] += t * t; acc[2] += f * f; acc[3] += a * t; acc[4] += a * f;
       return Tuple<Float, 3>{{w * a, w * t, w * f}}; });
     const float q = X(33) / ww;
@@ -151,7 +148,7 @@ LOCKON_STAGE Match fit_shape(Crew crew, Context& c, Pose& pose) {
     if (i > 0) d[(i - 1) / 2] = steps[(i - 1) / 2] * (i % 2 == 1 ? -1 : 1);
     windows[i] = window_of(reshaped(pose, d[0], d[1], d[2]), shape_extent(c));
   });
-  extract_features(crew, c.canvas, windows, c.work.shape_samples, shape_trials, c.model.shape_taper);
+  extract_features(crew, c.canvas, windows, c.work.shape_samples, shape_trials);
   Match m[shape_trials];
   for (int i = 0; i < shape_trials; ++i) m[i] = compare(crew.team(), c, i);
   const float anchor = X(37) * square(max(m[0].first, 0.0F) / max(m[0].recent, 0.05F));
@@ -173,11 +170,11 @@ LOCKON_STAGE void learn(Crew crew, Context& c, float strength) {
   auto* window = crew.team().scratch<Window>(2);
   crew.team().once([&] { window[0] = window_of(state.pose, state.extent); window[1] = window_of(state.pose, shape_extent(c)); });
   if (p.shape.enabled) {
-    extract_features(crew, c.canvas, window + 1, c.work.shape_samples, 1, c.model.shape_taper);
+    extract_features(crew, c.canvas, window + 1, c.work.shape_samples, 1);
     const float rate = max(X(45), X(46) / to_float(state.age + 1)) * strength;
     crew.for_each(channel_count(p.features), 256, [&](int ch, int k) {
       const int i = ch * shape_grid.pitch() + k;
-      const Float z = load(c.work.shape_samples[0].channels + i);
+      const Float z = load(c.work.shape_samples[0].channels + i) * load(c.model.shape_taper + k);
       store(c.model.first_template + i, first ? z : mix(load(c.model.first_template + i), z, X(47) * strength));
       store(c.model.shape_template + i, first ? z : mix(load(c.model.shape_template + i), z, rate));
     });
@@ -189,8 +186,8 @@ LOCKON_STAGE void learn(Crew crew, Context& c, float strength) {
     const Vector at{(d.x * a.x + d.y * a.y) / square(length(a)), (d.x * b.x + d.y * b.y) / square(length(b))};
     learn_colors(crew.team(), c.work, c.model, at, {state.pose.size.x / length(a), state.pose.size.y / length(b)}, p, first ? 1 : X(26) * strength);
   }
-  extract_features(crew, c.canvas, window, c.work.samples, 1, c.model.taper);
-  transform_features(crew, c.work.samples, 1);
+  extract_features(crew, c.canvas, window, c.work.samples, 1);
+  transform_features(crew, c.work.samples, 1, {}, X(8), c.work.samples);
   if (p.filter.kind == FilterKind::regularized) {
     learn_regularized(crew, c.work.samples, p, c.model, c.work.spare, first ? 0 : p.filter.inertia / strength, to_int(first ? X(5) : X(4)));
   } else {
@@ -213,8 +210,6 @@ LOCKON_STAGE void start(Crew crew, Context& c) {
   crew.for_each(grid.rows, grid.columns, [&](int y, int x) {
     const Float u = from_middle(x, grid.columns), v = row_from_middle(y, grid.rows);
     const int i = y * grid.columns + x;
-    store(c.model.taper + i, hann(u, to_float(grid.columns), X(8)) * hann(v, to_float(grid.rows), X(8)));
-    store(c.model.search_taper + i, hann(u, to_float(grid.columns), X(9)) * hann(v, to_float(grid.rows), X(9)));
     if (p.filter.kind == FilterKind::regularized) {
       const auto edge = [&](Float t, float e) { return clamp((e * X(27) / 2 + X(29) - abs(t)) / X(28) + 0.5F, 0.0F, 1.0F); };
       store(c.model.support + i, edge(u, extent.x) * edge(v, extent.y));
@@ -222,7 +217,7 @@ LOCKON_STAGE void start(Crew crew, Context& c) {
   });
   if (p.shape.enabled) crew.for_each(16, 16, [&](int y, int x) {
     const Vector e = shape_extent(c) * X(49);
-    store(c.model.shape_taper + y * 16 + x, hann(from_middle(x, 16), min(e.x, 16.0F), X(48)) * hann(row_from_middle(y, 16), min(e.y, 16.0F), X(48)));
+    store(c.model.shape_taper + y * 16 + x, taper(from_middle(x, 16), min(e.x, 16.0F), X(48)) * taper(row_from_middle(y, 16), min(e.y, 16.0F), X(48)));
   });
   crew.for_each_team(1, [&](Team team, int) {
     const ComplexPlane label = scratch_plane(team, grid.cells());
@@ -251,7 +246,7 @@ LOCKON_INLINE void track_target(Crew crew, Job& job, std::byte* workspace) {
     Arena work(reinterpret_cast<float*>(workspace));
     c.job = &job;
     c.model = lay_out_model(model, job.parameters);
-    c.work = lay_out_workspace(work, job.parameters, job.slots);
+    c.work = lay_out_workspace(work, job.parameters, job.wide);
     c.canvas.gray.data = c.work.gray_canvas;
     c.canvas.color.data = c.work.color_canvas;
     if (job.source.unknown_levels) apply_levels(job.source, job.state.levels);

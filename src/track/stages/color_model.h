@@ -1,6 +1,7 @@
 #pragma once
 
 #include "track/stages/features.h"
+#include "track/stages/spectra.h"
 
 namespace lockon::LOCKON_TARGET {
 

@@ -14,11 +14,13 @@ namespace detail {
 /// The weight in a cell of pixel `i` of the eight from two before its first.
 LOCKON_INLINE constexpr float tent(int i) { return static_cast<float>(i < 4 ? (2 * i) + 1 : 15 - (2 * i)) / 32; }
 
-/// The histograms of `band` rows of cells from `first_row`, and their energy. With 18 bins opposite
+/// The histograms of a band of rows of cells from `first_row`, and their energy. With 18 bins opposite
 /// gradients differ, and with 9 they do not.
-template <int Bins>
-LOCKON_STAGE void bin_gradients(Team team, Sample sample, Grid grid, int first_row, int band) {
-  const int columns = grid.columns;
+template <int Bins, class Columns>
+LOCKON_STAGE void bin_gradients(Team team, Sample sample, int rows, Columns known, int first_row) {
+  const int columns = known;
+  const Grid grid{.rows = rows, .columns = columns};
+  const int band = hog_band(grid);
   const int width = cell_pixels * columns;
   const int pixel_rows = cell_pixels * (band + 1);
   auto* magnitudes = team.scratch<float>(pixel_rows * width);
@@ -95,10 +97,9 @@ LOCKON_STAGE void bin_gradients(Team team, Sample sample, Grid grid, int first_r
   });
 }
 
-/// Replaces the histogram of the cells at (x, y) by their features, times `weight`.
+/// Replaces the histogram of the cells at (x, y) by their features.
 template <int Bins>
-LOCKON_INLINE void normalize_cells(Sample sample, Grid grid, int y, int x, float floor_energy,
-                                   Float weight) {
+LOCKON_INLINE void normalize_cells(Sample sample, Grid grid, int y, int x, float floor_energy) {
   Float left[3];
   Float right[3];
   LOCKON_UNROLL
@@ -128,7 +129,7 @@ LOCKON_INLINE void normalize_cells(Sample sample, Grid grid, int y, int x, float
       if (counts) texture[k] += clipped[k];
     }
     store(cells + (channel * pitch),
-          ((clipped[0] + clipped[1]) + (clipped[2] + clipped[3])) * (weight * 0.5F));
+          ((clipped[0] + clipped[1]) + (clipped[2] + clipped[3])) * 0.5F);
   };
   LOCKON_UNROLL
   for (int b = 0; b < Bins; ++b) put(b, histogram[b], true);
@@ -138,35 +139,36 @@ LOCKON_INLINE void normalize_cells(Sample sample, Grid grid, int y, int x, float
   }
   LOCKON_UNROLL
   for (int k = 0; k < 4; ++k) {
-    store(cells + (((Bins == 18 ? 27 : 9) + k) * pitch), texture[k] * (weight * 0.2357F));
+    store(cells + (((Bins == 18 ? 27 : 9) + k) * pitch), texture[k] * 0.2357F);
   }
 }
 
 }  // namespace detail
 
-/// Turns the patches of the first `count` samples into their HOG channels, weighted by `taper`.
-LOCKON_STAGE void compute_hog(Crew crew, Samples samples, int count, const float* taper) {
+/// Turns the patches of the first `count` samples into their HOG channels.
+LOCKON_STAGE void compute_hog(Crew crew, Samples samples, int count) {
   const Grid grid = samples.grid;
   const bool signs = samples.features.signed_gradients;
   const int band = hog_band(grid);
   const int bands = grid.rows / band;
   crew.for_each_team(count * bands, [&](Team team, int task) {
     const Sample sample = samples[task / bands];
-    if (signs) {
-      detail::bin_gradients<18>(team, sample, grid, task % bands * band, band);
-    } else {
-      detail::bin_gradients<9>(team, sample, grid, task % bands * band, band);
-    }
+    specialize<16, 32>(grid.columns, [&](auto columns) {
+      if (signs) {
+        detail::bin_gradients<18>(team, sample, grid.rows, columns, task % bands * band);
+      } else {
+        detail::bin_gradients<9>(team, sample, grid.rows, columns, task % bands * band);
+      }
+    });
   });
   const float floor_energy = 4 * square(samples.features.contrast_floor);
   crew.for_each(count * grid.rows, grid.columns, [&](int row, int x) {
     const Sample sample = samples[row / grid.rows];
     const int y = row % grid.rows;
-    const Float weight = load(taper + (y * grid.columns) + x);
     if (signs) {
-      detail::normalize_cells<18>(sample, grid, y, x, floor_energy, weight);
+      detail::normalize_cells<18>(sample, grid, y, x, floor_energy);
     } else {
-      detail::normalize_cells<9>(sample, grid, y, x, floor_energy, weight);
+      detail::normalize_cells<9>(sample, grid, y, x, floor_energy);
     }
   });
 }

@@ -4,7 +4,7 @@
 // correlation filters". The dual coefficients are a ratio whose terms are averaged separately, as
 // in Danelljan et al. (2014), "Adaptive color attributes for real-time visual tracking".
 
-#include "track/stages/features.h"
+#include "track/stages/spectra.h"
 
 namespace lockon::LOCKON_TARGET {
 

@@ -1,0 +1,4 @@
+add_library(lockon_testing STATIC scene.cpp)
+target_include_directories(lockon_testing PUBLIC ..)
+target_link_libraries(lockon_testing PUBLIC lockon)
+target_link_libraries(lockon_tests PRIVATE lockon_testing)

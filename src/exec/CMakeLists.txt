@@ -1,2 +1,3 @@
 target_sources(lockon PRIVATE executor.cpp thread_pool.cpp)
 target_link_libraries(lockon PRIVATE Threads::Threads)
+lockon_tests(thread_pool_test.cpp)

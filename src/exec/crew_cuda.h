@@ -217,7 +217,7 @@ class Crew {
 };
 
 template <class Job, void (*Function)(Crew, Job&, std::byte*)>
-__global__ void __launch_bounds__(exec::team_threads, 3) run_jobs(const exec::Batch batch) {
+__global__ void __launch_bounds__(exec::team_threads, 2) run_jobs(const exec::Batch batch) {
   static_assert(sizeof(Job) % sizeof(long long) == 0);
   const int crew_index = static_cast<int>(blockIdx.x) / batch.crew_size;
   const int crews = static_cast<int>(gridDim.x) / batch.crew_size;

@@ -25,6 +25,7 @@ if(LOCKON_IO)
   add_subdirectory(src/io)
   add_subdirectory(src/eval)
   add_subdirectory(cli)
+  add_subdirectory(examples)
 endif()
 
 add_subdirectory(src/core)

@@ -43,7 +43,6 @@ class VideoTracker {
   std::vector<Keyframe> keyframes_;  // By rising frame.
   Tracker tracker_;
   std::set<int> unstarted_;
-  double first_time_ = 0;
 };
 
 }  // namespace lockon

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cmath>
 #include <utility>
 
 #include "core/fail.h"
@@ -19,12 +18,7 @@ VideoTracker::VideoTracker(VideoReader reader, std::vector<Keyframe> keyframes,
 std::optional<TrackedFrame> VideoTracker::next() {
   std::optional<VideoFrame> video = reader_.read();
   if (!video) return {};
-  // The tracker's clock runs forward, whichever way the video does.
-  Frame frame = video->frame;
-  const double time = frame.time.value_or(0);
-  if (video->index == reader_.first_index()) first_time_ = time;
-  frame.time = std::abs(time - first_time_);
-
+  const Frame& frame = video->frame;
   const auto began = std::chrono::steady_clock::now();
   if (!tracker_.tracks().empty()) tracker_.update(frame);
   const std::chrono::duration<double> took = std::chrono::steady_clock::now() - began;

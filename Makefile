@@ -1,0 +1,63 @@
+# Each target installs what it lacks (see scripts/setup.sh), then builds with CMake.
+#
+#   make         build/lockon
+#   make demo    track an object in a generated clip, and leave a video to look at
+#   make test    run the tests
+#   make lint    check the formatting, and run the linters
+#   make format  apply the formatting
+#   make bench   time lockon beside OpenCV
+#
+# Example: make test BUILD=build-asan CMAKE_FLAGS=-DLOCKON_SANITIZE=address,undefined
+
+BUILD ?= build
+TOOLS ?= build/tools
+CMAKE_FLAGS ?=
+JOBS ?= $(shell nproc)
+
+SETUP = scripts/setup.sh $(TOOLS)
+# Runs a command with the tools that set-up has installed.
+RUN = . $(abspath $(TOOLS))/env.sh &&
+CONFIGURE = $(RUN) cmake -S . -B $(BUILD) --log-level=WARNING $$LOCKON_CMAKE_FLAGS $(CMAKE_FLAGS)
+COMPILE = $(RUN) cmake --build $(BUILD) --parallel $(JOBS)
+
+.PHONY: all demo test lint format bench clean with-tests
+.NOTPARALLEL:
+
+all:
+	@$(SETUP) build
+	@$(CONFIGURE) -DLOCKON_TESTS=OFF
+	@$(COMPILE)
+
+with-tests:
+	@$(SETUP) build test
+	@$(CONFIGURE) -DLOCKON_TESTS=ON
+	@$(COMPILE)
+
+demo: all
+	@mkdir -p $(BUILD)/demo
+	@set -e; cd $(BUILD)/demo; \
+	if ../lockon info | grep -q '^ffmpeg *none'; then type=y4m; else type=mp4; fi; \
+	../demo_clip video.$$type groundtruth.txt; \
+	../lockon track video.$$type -o tracks.csv --video-out tracked.$$type; \
+	../lockon eval .; \
+	echo "Open $(BUILD)/demo/tracked.$$type to watch. The boxes are in $(BUILD)/demo/tracks.csv."
+
+test: with-tests
+	@$(RUN) GTEST_BRIEF=1 ctest --test-dir $(BUILD) --verbose --no-tests=error
+	@$(RUN) LOCKON_BUILD=$(BUILD) python -m pytest
+
+lint:
+	@$(SETUP) build test lint
+	@$(CONFIGURE) -DLOCKON_TESTS=ON
+	@$(RUN) scripts/lint.sh $(BUILD) $(JOBS)
+
+format:
+	@$(SETUP) lint
+	@$(RUN) scripts/lint.sh --fix
+
+bench: with-tests
+	@$(SETUP) build bench
+	@$(RUN) python bench/compare.py --build $(BUILD)
+
+clean:
+	@$(COMPILE) --target clean

@@ -1,0 +1,12 @@
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+
+@pytest.fixture
+def clip(tmp_path):
+    from support import y4m_bytes
+
+    path = tmp_path / "clip.y4m"
+    path.write_bytes(y4m_bytes())
+    return path

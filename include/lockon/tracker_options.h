@@ -5,6 +5,7 @@
 #include <span>
 #include <string_view>
 
+#include "lockon/detection.h"
 #include "lockon/device.h"
 
 namespace lockon {
@@ -95,6 +96,10 @@ struct TrackerOptions {
   std::optional<Device> device;
   /// The most CPU threads to use; 0 means one for each core. Results do not depend on it.
   int threads = 0;
+  AssociationOptions association = {};
+  /// Seconds after which a lost target is removed. Unset means never, or `association.memory` for a
+  /// target that has been matched with a detection.
+  std::optional<double> give_up_after = {};
 
   /// The options of "robust", "classic" or "fast".
   static TrackerOptions preset(std::string_view name);

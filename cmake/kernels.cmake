@@ -12,6 +12,10 @@ else()
   set(LOCKON_FLAGS_neon "")
 endif()
 
+# The others are compiled exactly as in a build without sanitizers, so ccache can share them.
+set(LOCKON_SANITIZE_KERNELS ".*" CACHE STRING
+  "The instruction sets whose kernels get the sanitizers, as a regular expression")
+
 function(lockon_kernels target)
   foreach(source IN LISTS ARGN)
     cmake_path(ABSOLUTE_PATH source)
@@ -24,6 +28,9 @@ function(lockon_kernels target)
       target_compile_definitions(${objects} PRIVATE LOCKON_TARGET=${cpu})
       target_compile_options(${objects} PRIVATE
         ${LOCKON_FLAGS_${cpu}} -fno-math-errno -fno-trapping-math -ffp-contract=fast)
+      if(NOT cpu MATCHES "^(${LOCKON_SANITIZE_KERNELS})$")
+        set_target_properties(${objects} PROPERTIES LOCKON_UNSANITIZED ON)
+      endif()
       target_sources(${target} PRIVATE $<TARGET_OBJECTS:${objects}>)
     endforeach()
     if(LOCKON_HAS_CUDA)

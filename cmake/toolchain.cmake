@@ -16,8 +16,11 @@ find_package(Threads REQUIRED)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
 
 if(LOCKON_SANITIZE)
-  add_compile_options(
-    "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${LOCKON_SANITIZE};-fno-sanitize-recover=all>")
+  block()
+    set(flags -fsanitize=${LOCKON_SANITIZE} -fno-sanitize-recover=all -O1 -UNDEBUG)
+    set(exempt "$<BOOL:$<TARGET_PROPERTY:LOCKON_UNSANITIZED>>")
+    add_compile_options("$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:${exempt}>>:${flags}>")
+  endblock()
   add_link_options(-fsanitize=${LOCKON_SANITIZE})
 endif()
 if(LOCKON_STATIC_RUNTIME)

@@ -1,33 +1,51 @@
-"""Runs clang-tidy on the product's sources: tidy.py BUILD_FOLDER JOBS [PATH_PREFIX...]"""
+"""Runs clang-tidy on the sources and their tests: tidy.py BUILD_FOLDER JOBS [PATH_PREFIX...]"""
 
 import json
+import re
 import shlex
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+# A test spells out values such as Box{1, 2, 3, 4}, and an empty optional fails it anyway.
+NOT_FOR_TESTS = "-modernize-use-designated-initializers,-bugprone-unchecked-optional-access"
+# Clang cannot read GCC's precompiled headers. Without them, a missing #include is found too.
+PRECOMPILED = re.compile(r"-Winvalid-pch -include (\"[^\"]*\"|\S+)")
 
 
 def commands_to_check(build: Path, prefixes: tuple[str, ...]) -> list[dict[str, str]]:
-    """One command for each source. A kernel has one for each instruction set: AVX2 stands in."""
+    """One command for each source, the largest first.
+
+    A kernel has a command for each instruction set, and AVX2 stands in for them. The smallest
+    kernel is also checked as scalar code, for the headers that only the scalar build reads.
+    """
     chosen: dict[str, dict[str, str]] = {}
+    scalar = []
     for entry in json.loads((build / "compile_commands.json").read_text()):
         file = entry["file"]
-        wanted = file.startswith(prefixes) and file.endswith(".cpp")
-        if wanted and not file.endswith("_test.cpp"):
-            if file not in chosen or "LOCKON_TARGET=avx2" in entry["command"]:
-                chosen[file] = entry
-    return list(chosen.values())
+        generated = Path(file).is_relative_to(build.resolve())
+        if generated or not file.startswith(prefixes) or not file.endswith(".cpp"):
+            continue
+        entry["command"] = PRECOMPILED.sub("", entry["command"])
+        if "LOCKON_TARGET=scalar" in entry["command"]:
+            scalar.append(entry)
+        elif file not in chosen or "LOCKON_TARGET=avx2" in entry["command"]:
+            chosen[file] = entry
+
+    def size(entry: dict[str, str]) -> int:
+        return Path(entry["file"]).stat().st_size
+
+    return sorted([*chosen.values(), *sorted(scalar, key=size)[:1]], key=size, reverse=True)
 
 
 def main() -> int:
     build, jobs = Path(sys.argv[1]), int(sys.argv[2])
     commands = commands_to_check(build, tuple(str(ROOT / name) for name in sys.argv[3:] or [""]))
-    database = build / "tidy"
-    database.mkdir(exist_ok=True)
-    (database / "compile_commands.json").write_text(json.dumps(commands))
+    if not commands:
+        sys.exit(f"clang-tidy: {build} compiles no such source")
 
     # Clang must read the standard library of the GCC that builds lockon.
     compiler = shlex.split(commands[0]["command"])[0]
@@ -35,13 +53,16 @@ def main() -> int:
     tidy = [
         "clang-tidy-22",
         "--quiet",
-        f"-p={database}",
         f"--extra-arg=--gcc-install-dir={Path(libgcc).parent.resolve()}",
         "--extra-arg=-Wno-unknown-warning-option",
     ]
 
     def passes(entry: dict[str, str]) -> bool:
-        run = subprocess.run([*tidy, entry["file"]], capture_output=True, text=True, check=False)
+        checks = [f"--checks={NOT_FOR_TESTS}"] if entry["file"].endswith("_test.cpp") else []
+        with tempfile.TemporaryDirectory() as database:
+            Path(database, "compile_commands.json").write_text(json.dumps([entry]))
+            command = [*tidy, *checks, f"-p={database}", entry["file"]]
+            run = subprocess.run(command, capture_output=True, text=True, check=False)
         if run.returncode != 0:
             print(run.stdout or run.stderr, flush=True)
         return run.returncode == 0

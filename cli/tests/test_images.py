@@ -53,9 +53,8 @@ KINDS = {
 @pytest.mark.parametrize(
     "name",
     [
-        *(
-            "color.jpg gray.jpg color.png gray.png alpha.png deep.png color.ppm deep.ppm gray.pgm".split()
-        ),
+        *("color.jpg", "gray.jpg", "color.ppm", "deep.ppm", "gray.pgm"),
+        *(f"{kind}.png" for kind in KINDS),
         pytest.param("color.bmp", marks=needs_ffmpeg),
         pytest.param("deep.tif", marks=needs_ffmpeg),
     ],

@@ -49,7 +49,8 @@ def test_the_video_shows_each_box(clip, tmp_path, name):
     for frame, picture, (x, y, w, h) in zip(frames, pictures(), boxes(rows), strict=True):
         blue, green, red = frame[int(y + h / 2), round(x + w)].astype(int)
         assert green > max(blue, red) + 40
-        assert np.abs(frame[:, 175:].astype(int) - picture[:, 175:]).mean() < 8
+        below = slice(110, None)  # No box or label reaches these rows.
+        assert np.abs(frame[below].astype(int) - picture[below]).mean() < 8
 
 
 def test_odd_sizes_are_padded_to_even(tmp_path):

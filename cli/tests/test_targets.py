@@ -1,6 +1,8 @@
 """How targets, frames and devices are chosen."""
 
 import json
+import os
+import re
 
 import numpy as np
 import pytest
@@ -89,6 +91,17 @@ def test_start_and_end_are_included(clip):
     assert frames_of(track(clip, "--start", 10, "--end", 12, "--reverse")) == [12, 11, 10]
 
 
+@pytest.mark.parametrize(
+    "box", ["40,50,2,2", "-50,60,300,3", "0,0,192,128", "30.25,40.5,39.75,32.125", "180,-9,30,30"]
+)
+def test_unusual_boxes_are_tracked(clip, box):
+    found = boxes(track(clip, box=box))
+    assert found[0].tolist() == [float(value) for value in box.split(",")]
+    assert len(found) == FRAMES
+    assert np.isfinite(found).all()
+    assert (found[:, 2:] > 0).all()
+
+
 @pytest.mark.parametrize("box", ["10,10,0,5", "nan,10,5,5", "500,10,5,5"])
 def test_a_bad_box_is_named_and_costs_no_earlier_result(clip, tmp_path, box):
     output = tmp_path / "out.csv"
@@ -129,6 +142,13 @@ def test_bad_arguments_are_named(clip, words, status, message):
     result = run("track", clip, "--box", BOX, *words, status=status)
     assert message in result.stderr
     assert result.stdout == ""
+
+
+def test_without_a_gpu_auto_uses_the_cpu_and_cuda_says_why_not(clip):
+    hidden = {"env": os.environ | {"CUDA_VISIBLE_DEVICES": ""}}
+    assert track(clip, "--device", "auto", **hidden) == track(clip, "--device", "cpu")
+    why = re.search(r"^gpu +none: (.+)", run("info", **hidden).stdout, re.MULTILINE)[1]
+    assert why in refusal("track", clip, "--box", BOX, "--device", "cuda", **hidden)
 
 
 def test_cuda_agrees_with_the_cpu(clip):

@@ -30,6 +30,7 @@ from support import (
 )
 
 pytestmark = needs_ffmpeg
+OPEN_GROUPS = "keyint=8:open-gop=1:bframes=3:b-adapt=0"
 
 
 @pytest.mark.parametrize(
@@ -98,14 +99,14 @@ def test_uneven_times_are_true_and_reach_the_output(tmp_path):
 
 
 def test_start_in_an_open_group_of_pictures(tmp_path):
-    path = encode(tmp_path / "a.mp4", "-x264-params", "keyint=8:open-gop=1:bframes=3:b-adapt=0")
+    path = encode(tmp_path / "a.mp4", "-x264-params", OPEN_GROUPS)
     ffmpeg("-i", path, tmp_path / "a.y4m")
     assert track(path, "--start", 13) == track(tmp_path / "a.y4m", "--start", 13)
 
 
 @pytest.mark.parametrize("kind", ["mp4", "mkv", "ts"])
 def test_a_clip_cut_out_without_encoding_is_not_damaged(tmp_path, kind):
-    whole = encode(tmp_path / "a.mp4", "-x264-params", "keyint=8:open-gop=1:bframes=3:b-adapt=0")
+    whole = encode(tmp_path / "a.mp4", "-x264-params", OPEN_GROUPS + ":repeat-headers=1")
     ffmpeg("-ss", 0.45, "-i", whole, "-c", "copy", tmp_path / f"cut.{kind}")
     ffmpeg("-i", tmp_path / f"cut.{kind}", "-vsync", "passthrough", tmp_path / "cut.y4m")
     assert len(track(tmp_path / f"cut.{kind}")) == len(read_y4m(tmp_path / "cut.y4m"))
@@ -129,7 +130,8 @@ def test_sound_that_outlasts_the_picture_is_not_damage(tmp_path):
 
 
 def test_a_change_of_size_rescales_the_boxes(tmp_path):
-    first = encode(tmp_path / "1.ts", "-frames:v", 15)
+    # At a change of size, FFmpeg's decoder drops the frames that it holds back for reordering.
+    first = encode(tmp_path / "1.ts", "-frames:v", 15, "-bf", 0)
     second = encode(tmp_path / "2.ts", "-vf", "trim=start_frame=15,scale=384:256")
     joined = tmp_path / "joined.h264"
     for part in (first, second):

@@ -71,7 +71,8 @@ class FfmpegSource final : public Source {
     decoder_->thread_count = std::min(options_.threads, 16);
     decoder_->max_pixels = limits::file_pixels;
     // By default a decoder hides damage behind a guess at the picture.
-    if (strict_) decoder_->err_recognition |= AV_EF_EXPLODE;
+    // That of TIFF would take any tag that it does not know for damage.
+    if (strict_ && codec->id != AV_CODEC_ID_TIFF) decoder_->err_recognition |= AV_EF_EXPLODE;
     if (status >= 0) status = av().avcodec_open2(decoder_.get(), codec, nullptr);
     if (status < 0) fail("cannot decode {}: {}", path_.string(), av_message(status));
     draining_ = false;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "lockon/box.h"
+#include "lockon/detection.h"
 #include "lockon/frame.h"
 #include "lockon/stream.h"
 #include "lockon/tracker_options.h"
@@ -22,13 +23,20 @@ struct Track {
   Point velocity;   ///< Pixels a second if frames carry a time, otherwise pixels a frame.
   float score = 1;  ///< Confidence from 0 to 1, on one scale for all targets.
   bool lost = false;
+  int class_id = -1;   ///< That of the detections it has been matched with, or -1.
+  int detection = -1;  ///< The index of the detection it was matched with in this frame, or -1.
   bool operator==(const Track&) const = default;
 };
+
+/// A detector's findings in one frame. Unset means that it did not run; empty, that it found nothing.
+using FrameDetections = std::optional<std::span<const Detection>>;
 
 /// Follows any number of targets through one video.
 ///
 /// A frame is read during the call that is given it, and never afterwards. One thread at a time
-/// may use a tracker; different trackers are independent. A call that throws changes nothing.
+/// may use a tracker; different trackers are independent. A call that throws changes nothing, with
+/// one exception: if there is no room for the targets that detections would start, the frame has
+/// been tracked without them.
 class Tracker {
  public:
   explicit Tracker(const TrackerOptions& options = {});
@@ -42,12 +50,21 @@ class Tracker {
   int add(const Frame& frame, const Box& box, std::optional<int> id = {});
   /// Starts a target from a turned rectangle.
   int add(const Frame& frame, const Corners& corners, std::optional<int> id = {});
+  /// Starts a target for each box, all in one batch, and returns their ids. `ids` is empty, or has
+  /// one for each box.
+  std::vector<int> add(const Frame& frame, std::span<const Box> boxes,
+                       std::span<const int> ids = {});
   /// Starts target `id` again from `box`, keeping nothing of what it had learned.
   void correct(int id, const Frame& frame, const Box& box);
   void remove(int id);
+  [[nodiscard]] bool contains(int id) const;
 
   /// Finds every target in the next frame, and returns `tracks()`.
   std::span<const Track> update(const Frame& frame);
+  /// The same, and then `detections` correct the targets that they match and start new ones.
+  /// Targets that the detector keeps missing become lost, and then end. Detections with no area or
+  /// outside the frame are ignored.
+  std::span<const Track> update(const Frame& frame, std::span<const Detection> detections);
   /// The targets as last seen, by rising id. Valid until the next call that changes the tracker.
   [[nodiscard]] std::span<const Track> tracks() const;
 
@@ -65,13 +82,19 @@ class Tracker {
                       int threads = 0);
 
  private:
-  friend void update_all(std::span<Tracker* const> trackers, std::span<const Frame> frames);
+  friend void update_all(std::span<Tracker* const> trackers, std::span<const Frame> frames,
+                         std::span<const FrameDetections> detections);
   class State;
   std::unique_ptr<State> state_;
 };
 
 /// Updates `trackers[i]` with `frames[i]`, all targets in one batch. Each result is what
-/// `update` would have given; read it from `tracks()`.
-void update_all(std::span<Tracker* const> trackers, std::span<const Frame> frames);
+/// `update` would have given; read it from `tracks()`. `detections` is empty, or has an element for
+/// each tracker.
+void update_all(std::span<Tracker* const> trackers, std::span<const Frame> frames,
+                std::span<const FrameDetections> detections);
+inline void update_all(std::span<Tracker* const> trackers, std::span<const Frame> frames) {
+  update_all(trackers, frames, {});
+}
 
 }  // namespace lockon

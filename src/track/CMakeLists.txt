@@ -2,3 +2,8 @@ target_sources(lockon PRIVATE
   frame_mirror.cpp job_batch.cpp model_pool.cpp parameters.cpp pose_conversion.cpp source.cpp
   tracker.cpp tracker_state.cpp)
 lockon_kernels(lockon track_kernel.cpp)
+
+target_sources(lockon PRIVATE
+  assignment.cpp association.cpp association_options.cpp point_grid.cpp saved_tracker.cpp
+  target.cpp target_table.cpp tracker_update.cpp)
+lockon_tests(assignment_test.cpp association_test.cpp saved_tracker_test.cpp tracker_batch_test.cpp)

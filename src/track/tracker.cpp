@@ -1,6 +1,7 @@
 #include "lockon/tracker.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "core/fail.h"
@@ -10,10 +11,17 @@
 namespace lockon {
 namespace {
 
+void check(const Frame& frame) {
+  if (frame.time && !std::isfinite(*frame.time)) {
+    fail("the frame's time is {}: expected a finite number of seconds", *frame.time);
+  }
+  track::describe(frame);
+}
+
 /// Checks the frame before the box, since a message about the box gives the frame's size.
 template <class Shape>
 track::Pose checked_pose(const Shape& shape, const Frame& frame) {
-  track::describe(frame);
+  check(frame);
   return track::to_pose(shape, frame);
 }
 
@@ -26,38 +34,72 @@ Tracker::~Tracker() = default;
 
 int Tracker::add(const Frame& frame, const Box& box, std::optional<int> id) {
   const int chosen = state_->free_id(id);
-  state_->start(chosen, frame, checked_pose(box, frame));
+  const track::Pose pose = checked_pose(box, frame);
+  state_->start({&chosen, 1}, {&pose, 1}, frame);
   return chosen;
 }
 
 int Tracker::add(const Frame& frame, const Corners& corners, std::optional<int> id) {
   const int chosen = state_->free_id(id);
-  state_->start(chosen, frame, checked_pose(corners, frame));
+  const track::Pose pose = checked_pose(corners, frame);
+  state_->start({&chosen, 1}, {&pose, 1}, frame);
+  return chosen;
+}
+
+std::vector<int> Tracker::add(const Frame& frame, std::span<const Box> boxes,
+                              std::span<const int> ids) {
+  if (!ids.empty() && ids.size() != boxes.size()) {
+    fail("there are {} boxes and {} ids: expected one id for each", boxes.size(), ids.size());
+  }
+  check(frame);
+  std::vector<int> chosen(ids.begin(), ids.end());
+  std::ranges::sort(chosen);
+  if (const auto twice = std::ranges::adjacent_find(chosen); twice != chosen.end()) {
+    fail("the id {} is given twice", *twice);
+  }
+  chosen.resize(boxes.size());
+  std::vector<track::Pose> poses(boxes.size());
+  for (std::size_t i = 0; i < boxes.size(); ++i) {
+    chosen[i] = ids.empty() ? state_->free_id({}, i) : state_->free_id(ids[i]);
+    poses[i] = track::to_pose(boxes[i], frame);
+  }
+  state_->start(chosen, poses, frame);
   return chosen;
 }
 
 void Tracker::correct(int id, const Frame& frame, const Box& box) {
-  if (!state_->has(id)) fail("there is no target with id {} to correct", id);
-  state_->start(id, frame, checked_pose(box, frame));
+  if (!contains(id)) fail("there is no target with id {} to correct", id);
+  const track::Pose pose = checked_pose(box, frame);
+  state_->start({&id, 1}, {&pose, 1}, frame);
 }
 
 void Tracker::remove(int id) {
-  if (!state_->has(id)) fail("there is no target with id {} to remove", id);
-  state_->remove(id);
+  track::Target* target = state_->targets.find(id);
+  if (target == nullptr) fail("there is no target with id {} to remove", id);
+  state_->remove(*target);
 }
 
+bool Tracker::contains(int id) const { return state_->targets.find(id) != nullptr; }
+
 std::span<const Track> Tracker::update(const Frame& frame) {
-  Tracker* self = this;
+  Tracker* const self = this;
   update_all({&self, 1}, {&frame, 1});
   return tracks();
 }
 
-std::span<const Track> Tracker::tracks() const { return state_->tracks; }
+std::span<const Track> Tracker::update(const Frame& frame, std::span<const Detection> detections) {
+  Tracker* const self = this;
+  const FrameDetections found = detections;
+  update_all({&self, 1}, {&frame, 1}, {&found, 1});
+  return tracks();
+}
+
+std::span<const Track> Tracker::tracks() const { return state_->tracks(); }
 
 const TrackerOptions& Tracker::options() const { return state_->options; }
 
 std::optional<Device> Tracker::device() const {
-  if (!state_->resources) return {};
+  if (!state_->device_decided) return {};
   return state_->resources->batch.stream().device();
 }
 
@@ -66,40 +108,22 @@ const Stream& Tracker::stream(Device device) {
   return own.device() == device ? own : state_->mirror.reader(device);
 }
 
-void update_all(std::span<Tracker* const> trackers, std::span<const Frame> frames) {
+void update_all(std::span<Tracker* const> trackers, std::span<const Frame> frames,
+                std::span<const FrameDetections> detections) {
   if (trackers.size() != frames.size()) {
     fail("update_all got {} trackers and {} frames: expected one frame for each", trackers.size(),
          frames.size());
   }
+  if (!detections.empty() && detections.size() != trackers.size()) {
+    fail("update_all got {} trackers and {} lists of detections: expected one list for each",
+         trackers.size(), detections.size());
+  }
   if (std::ranges::contains(trackers, nullptr)) fail("update_all got a null tracker");
-
-  // The first tracker on each device leads: its batch takes the jobs of all on that device.
-  for (Tracker* tracker : trackers) tracker->state_->leader = nullptr;
-  Tracker::State* leaders = nullptr;
-  for (Tracker* tracker : trackers) {
-    Tracker::State& state = *tracker->state_;
-    if (state.leader != nullptr) fail("update_all got the same tracker twice");
-    state.leader = &state;
-    if (state.targets.empty()) continue;
-    Tracker::State* leader = leaders;
-    while (leader != nullptr && leader->device() != state.device()) leader = leader->next_leader;
-    if (leader == nullptr) {
-      state.next_leader = std::exchange(leaders, &state);
-      state.jobs_led = 0;
-    } else {
-      state.leader = leader;
-      state.batch().stream().synchronize();  // Its frame may be ordered before its own stream.
-    }
-    state.first_job = state.leader->jobs_led;
-    state.leader->jobs_led += state.targets.size();
+  std::ranges::for_each(frames, check);
+  for (const FrameDetections& found : detections) {
+    if (found) track::check_detections(*found);
   }
-
-  for (auto* leader = leaders; leader != nullptr; leader = leader->next_leader) {
-    leader->batch().begin(leader->jobs_led);
-  }
-  for (std::size_t i = 0; i < trackers.size(); ++i) trackers[i]->state_->queue_update(frames[i]);
-  for (auto* leader = leaders; leader != nullptr; leader = leader->next_leader) leader->batch().run();
-  for (std::size_t i = 0; i < trackers.size(); ++i) trackers[i]->state_->finish_update(frames[i]);
+  Tracker::State::update_all(trackers, frames, detections);
 }
 
 }  // namespace lockon

@@ -1,9 +1,7 @@
 #include "track/tracker_state.h"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
-#include <numbers>
 
 #include "core/fail.h"
 #include "lockon/limits.h"
@@ -13,147 +11,161 @@
 namespace lockon {
 namespace {
 
-Track to_track(const track::Target& target, const track::FrameClock& clock) {
-  const track::TargetState& state = target.state;
-  const auto rate = static_cast<float>(clock.interval > 0 ? 1 / clock.interval : 1);
-  return {.id = target.id,
-          .box = track::tight_box(state.box),
-          .corners = track::corners_of(state.box),
-          .angle = (state.pose.angle - target.first_angle) * 180 / std::numbers::pi_v<float>,
-          .velocity = {.x = state.velocity.x * rate, .y = state.velocity.y * rate},
-          .score = state.score,
-          .lost = state.lost_frames > 0};
-}
-
-void check_time(const Frame& frame) {
-  if (frame.time && !std::isfinite(*frame.time)) {
-    fail("the frame's time is {}: expected a finite number of seconds", *frame.time);
-  }
+track::Vector size_of(const Frame& frame) {
+  return {.x = static_cast<float>(frame.width()), .y = static_cast<float>(frame.height())};
 }
 
 }  // namespace
 
 Tracker::State::State(const TrackerOptions& chosen) : options(chosen) {
   track::validate(options);
+  for (const std::string_view name : AssociationOptions::names()) {
+    options.association.set(name, options.association.get(name));  // This checks its range.
+  }
+  if (options.give_up_after && !(*options.give_up_after >= 0)) {
+    fail("give_up_after is {}: expected seconds from 0", *options.give_up_after);
+  }
   if (options.device) settle(*options.device);
 }
 
 track::Resources& Tracker::State::settle(Device fallback) {
-  if (!resources) resources.emplace(fallback, options);
+  if (!device_decided && (!resources || fallback.is_cuda())) {
+    auto fresh = std::make_unique<track::Resources>(fallback, options);
+    auto& [batch, models] = *fresh;
+    models.reserve(targets.size(), batch.stream());
+    for (std::size_t i = 0; const track::Target& target : targets.all()) {
+      copy_bytes(target.model, models.upcoming(i++), models.block_bytes(), batch.stream());
+    }
+    for (track::Target& target : targets.all()) target.model = models.take();
+    resources = std::move(fresh);
+  }
+  device_decided = true;
   return *resources;
 }
 
-std::size_t Tracker::State::place(int id) const {
-  return std::ranges::lower_bound(targets, id, {}, &track::Target::id) - targets.begin();
-}
-
-bool Tracker::State::has(int id) const {
-  const std::size_t index = place(id);
-  return index < targets.size() && targets[index].id == id;
-}
-
-int Tracker::State::free_id(std::optional<int> wanted) const {
-  const long long id = wanted ? *wanted : next_id;
+int Tracker::State::free_id(std::optional<int> wanted, std::size_t skipped) {
+  const long long id = wanted ? *wanted : next_id + static_cast<long long>(skipped);
   if (id < 0 || id >= std::numeric_limits<int>::max()) {
     fail("the id is {}: expected 0 to {}", id, std::numeric_limits<int>::max() - 1);
   }
-  if (has(static_cast<int>(id))) fail("there is already a target with id {}", id);
+  if (targets.find(static_cast<int>(id)) != nullptr) {
+    fail("there is already a target with id {}", id);
+  }
   return static_cast<int>(id);
 }
 
 track::Source Tracker::State::readable(const Frame& frame, const Stream& stream) {
-  check_time(frame);
   const track::Source source = track::describe(frame);
   return frame.device() == stream.device() ? source : mirror.bring(source, frame.device(), stream);
 }
 
-track::TargetState Tracker::State::rescaled(track::TargetState state, const Frame& frame) const {
-  if (frame.width() == width && frame.height() == height) return state;
-  const float x = static_cast<float>(frame.width()) / static_cast<float>(width);
-  const float y = static_cast<float>(frame.height()) / static_cast<float>(height);
-  const float cosine = std::cos(state.pose.angle);
-  const float sine = std::sin(state.pose.angle);
-  const auto scale = [](track::Vector& v, float by_x, float by_y) { v = {v.x * by_x, v.y * by_y}; };
-  scale(state.pose.center, x, y);
-  scale(state.velocity, x, y);
-  scale(state.pose.size, std::hypot(x * cosine, y * sine), std::hypot(x * sine, y * cosine));
-  scale(state.first_size, x, y);
-  return state;
+track::Job Tracker::State::start_job(const track::Source& source, const track::Pose& pose,
+                                     std::byte* model) const {
+  track::Job job{};
+  job.parameters = options.parameters;
+  job.source = source;
+  job.state.pose = pose;
+  job.state.levels.gain = 1;
+  job.state.score = 1;
+  job.start = true;
+  job.model = model;
+  return job;
 }
 
-void Tracker::State::start(int id, const Frame& frame, const track::Pose& pose) {
-  const bool known = has(id);
-  if (!known && targets.size() >= limits::targets) {
+void Tracker::State::make_room(std::size_t count) {
+  if (targets.size() + count > limits::targets) {
     fail("a tracker holds at most {} targets", limits::targets);
   }
+  targets.reserve(count);
+  resources->models.reserve(count, resources->batch.stream());
+}
+
+void Tracker::State::insert(const track::Target& target) {
+  targets.insert(target);
+  next_id = std::max(next_id, target.id + 1LL);
+}
+
+std::optional<track::Vector> Tracker::State::growth(const Frame& frame) const {
+  const track::Vector size = size_of(frame);
+  if (targets.empty() || (size.x == frame_size.x && size.y == frame_size.y)) return {};
+  return track::Vector{.x = size.x / frame_size.x, .y = size.y / frame_size.y};
+}
+
+void Tracker::State::adopt_size(const Frame& frame) {
+  if (const std::optional<track::Vector> by = growth(frame)) {
+    for (track::Target& target : targets.all()) {
+      rescale(target.state, *by);
+      rescale(target.history, *by);
+    }
+    published_ = false;
+  }
+  frame_size = size_of(frame);
+}
+
+void Tracker::State::start(std::span<const int> ids, std::span<const track::Pose> poses,
+                           const Frame& frame) {
+  if (ids.empty()) return;
   auto& [batch, models] = settle(frame.device());
   const track::Source source = readable(frame, batch.stream());
-  batch.begin(1);
+  batch.begin(ids.size());
+  make_room(std::ranges::count(ids, nullptr, [&](int id) { return targets.find(id); }));
   // The old model of a corrected target stays whole until the new one is complete.
-  const auto give_back = [&](std::byte* block) { models.give_back(block); };
-  std::unique_ptr<std::byte, decltype(give_back)> model(models.take(), give_back);
-  batch.add({.parameters = options.parameters,
-             .source = source,
-             .state = {.pose = pose, .levels = {.black = 0, .gain = 1}, .score = 1},
-             .start = true,
-             .model = model.get()});
+  models.reserve(ids.size(), batch.stream());
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    batch.add(start_job(source, poses[i], models.upcoming(i)));
+  }
   batch.run();
 
-  if (frame.width() != width || frame.height() != height) {
-    for (track::Target& target : targets) target.state = rescaled(target.state, frame);
-    width = frame.width();
-    height = frame.height();
-    publish();
-  }
+  adopt_size(frame);
   if (targets.empty()) clock.last_time = frame.time;
-  const auto index = static_cast<std::ptrdiff_t>(place(id));
-  if (!known) {
-    targets.emplace(targets.begin() + index);
-    tracks.emplace(tracks.begin() + index);
+  std::vector<std::byte*> replaced;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    track::Target fresh{.id = ids[i],
+                        .history = {.first_angle = poses[i].angle},
+                        .state = batch.result(i),
+                        .model = models.take()};
+    if (track::Target* known = targets.find(fresh.id)) {
+      if (known->detected()) {
+        fresh.history = track::vouched_for(track::tight_box(poses[i]), known->history.class_id);
+      }
+      replaced.push_back(known->model);
+      *known = fresh;
+    } else {
+      insert(fresh);
+    }
+    publish(fresh);
   }
-  std::byte* fresh = model.release();
-  model.reset(targets[index].model);
-  targets[index] = {.id = id, .first_angle = pose.angle, .state = batch.result(0), .model = fresh};
-  tracks[index] = to_track(targets[index], clock);
-  next_id = std::max(next_id, id + 1LL);
+  for (std::byte* model : replaced) models.give_back(model);
 }
 
-void Tracker::State::remove(int id) {
-  const auto index = static_cast<std::ptrdiff_t>(place(id));
-  settle({}).models.give_back(targets[index].model);
-  targets.erase(targets.begin() + index);
-  tracks.erase(tracks.begin() + index);
+void Tracker::State::remove(track::Target& target) {
+  resources->models.give_back(target.model);
+  targets.erase(target);
+  published_ = false;
 }
 
-void Tracker::State::queue_update(const Frame& frame) {
-  if (targets.empty()) {
-    check_time(frame);
-    track::describe(frame);
-    return;
-  }
-  track::JobBatch& batch = leader->batch();
-  track::Job job{.parameters = options.parameters, .source = readable(frame, batch.stream())};
-  job.frames = track::FrameClock(clock).advance(frame.time);
-  for (const track::Target& target : targets) {
-    job.state = rescaled(target.state, frame);
-    job.model = target.model;
-    batch.add(job);
+void Tracker::State::publish(const track::Target& target) {
+  if (!published_) return;
+  const Track track = to_track(target, clock, options.association);
+  const auto place = std::ranges::lower_bound(tracks_, track.id, {}, &Track::id);
+  if (place == tracks_.end()) {
+    tracks_.push_back(track);
+  } else if (place->id == track.id) {
+    *place = track;
+  } else {
+    published_ = false;
   }
 }
 
-void Tracker::State::finish_update(const Frame& frame) {
-  width = frame.width();
-  height = frame.height();
-  clock.advance(frame.time);
-  std::size_t job = first_job;
-  for (track::Target& target : targets) target.state = leader->batch().result(job++);
-  publish();
-}
-
-void Tracker::State::publish() {
-  tracks.resize(targets.size());
-  std::ranges::transform(targets, tracks.begin(),
-                         [&](const track::Target& target) { return to_track(target, clock); });
+std::span<const Track> Tracker::State::tracks() {
+  if (!published_) {
+    tracks_.resize(targets.size());
+    std::ranges::transform(targets.all(), tracks_.begin(), [&](const track::Target& target) {
+      return to_track(target, clock, options.association);
+    });
+    published_ = true;
+  }
+  return tracks_;
 }
 
 }  // namespace lockon

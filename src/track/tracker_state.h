@@ -1,30 +1,26 @@
 #pragma once
 
+#include <exception>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "lockon/tracker.h"
+#include "track/association.h"
 #include "track/frame_clock.h"
 #include "track/frame_mirror.h"
 #include "track/job_batch.h"
 #include "track/model_pool.h"
+#include "track/target_table.h"
 
 namespace lockon {
 namespace track {
 
-struct Target {
-  int id = 0;
-  float first_angle = 0;
-  TargetState state{};
-  std::byte* model = nullptr;
-};
-
 /// What a tracker holds on its device.
 struct Resources {
   Resources(Device device, const TrackerOptions& options)
-      : batch(exec::Executor(device, options.threads)),
-        models(device, model_bytes(options.parameters)) {}
+      : batch(exec::Executor(device, options.threads)), models(model_bytes(options.parameters)) {}
 
   JobBatch batch;
   ModelPool models;
@@ -38,45 +34,65 @@ class Tracker::State {
 
   /// The resources on the tracker's device, which becomes `fallback` if none is decided yet.
   track::Resources& settle(Device fallback);
-  /// Starts target `id` at `pose`, in place of any that has that id.
-  void start(int id, const Frame& frame, const track::Pose& pose);
-  void remove(int id);
-  /// The place of target `id` in `targets`, or where it would be put.
-  [[nodiscard]] std::size_t place(int id) const;
-  [[nodiscard]] bool has(int id) const;
+  /// `wanted`, which no target may have, or else the id that follows `skipped` other new ones.
+  [[nodiscard]] int free_id(std::optional<int> wanted, std::size_t skipped = 0);
+  /// Starts a target at each pose, in place of any that has its id. The ids differ.
+  void start(std::span<const int> ids, std::span<const track::Pose> poses, const Frame& frame);
+  void remove(track::Target& target);
+  std::span<const Track> tracks();
 
-  /// `wanted`, which no target may have, or else the next id.
-  [[nodiscard]] int free_id(std::optional<int> wanted) const;
-
-  /// These two are for a tracker that has targets.
-  track::JobBatch& batch() { return settle({}).batch; }
-  Device device() { return batch().stream().device(); }
-  /// Adds a job for each target to the leader's batch.
-  void queue_update(const Frame& frame);
-  /// Takes the results of those jobs.
-  void finish_update(const Frame& frame);
-  /// Makes `tracks` agree with `targets`.
-  void publish();
+  static void update_all(std::span<Tracker* const> trackers, std::span<const Frame> frames,
+                         std::span<const FrameDetections> detections);
 
   TrackerOptions options;
-  std::optional<track::Resources> resources;
+  std::unique_ptr<track::Resources> resources;
+  /// A loaded tracker keeps its models on the CPU until its device is decided.
+  bool device_decided = false;
   track::FrameMirror mirror;
-  std::vector<track::Target> targets;  ///< By rising id.
-  std::vector<Track> tracks;           ///< One for each target.
+  track::TargetTable targets;
   long long next_id = 0;
-  int width = 0;  ///< Of the frames that the targets' poses refer to.
-  int height = 0;
+  track::Vector frame_size{};  ///< Of the frames that the targets' poses refer to.
   track::FrameClock clock;
 
-  // How `update_all` groups trackers, kept here so that it allocates nothing.
-  State* leader = nullptr;
-  State* next_leader = nullptr;
-  std::size_t jobs_led = 0;
-  std::size_t first_job = 0;
-
  private:
+  /// One tracker's part in `update_all`, kept here so that it allocates nothing.
+  struct Turn {
+    const Frame* frame = nullptr;
+    FrameDetections detections = {};
+    track::Source source{};
+    /// The first tracker on each device leads: its batch takes the jobs of all on that device.
+    State* leader = nullptr;
+    State* next_leader = nullptr;
+    std::size_t jobs = 0;
+    std::size_t first_job = 0;
+    std::size_t jobs_led = 0;
+  };
+
   track::Source readable(const Frame& frame, const Stream& stream);
-  [[nodiscard]] track::TargetState rescaled(track::TargetState state, const Frame& frame) const;
+  [[nodiscard]] track::Job start_job(const track::Source& source, const track::Pose& pose,
+                                     std::byte* model) const;
+  /// Makes sure that `count` more targets can be inserted.
+  void make_room(std::size_t count);
+  void insert(const track::Target& target);
+  /// The factors from `frame_size` to the size of `frame`, unless they are equal.
+  [[nodiscard]] std::optional<track::Vector> growth(const Frame& frame) const;
+  void adopt_size(const Frame& frame);
+  /// Brings the track of one new or changed target up to date.
+  void publish(const track::Target& target);
+
+  // The steps of `update_all`, in order.
+  void join(State*& leaders);
+  static void launch(std::span<Tracker* const> trackers, State* leaders, void (State::*queue)());
+  void queue_follows();
+  void finish_follows();
+  void associate(std::exception_ptr& failure);
+  void queue_starts();
+  void finish_starts();
+
+  std::vector<Track> tracks_;
+  bool published_ = false;  ///< Whether `tracks_` agrees with `targets`.
+  track::Association association_;
+  Turn turn_;
 };
 
 }  // namespace lockon

@@ -1,0 +1,160 @@
+#include "track/association.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "core/fail.h"
+#include "lockon/limits.h"
+
+namespace lockon::track {
+namespace {
+
+/// In a dense crowd a target weighs about this many of the nearest detections, and bids for the
+/// best few. That bounds the work for each, however many boxes overlap.
+constexpr int nearest = 24;
+constexpr std::size_t most_bids = 12;
+
+/// A low score is often background, so it must agree at least this well.
+constexpr float doubtful_overlap = 0.4F;
+/// A filter that overlaps another target's detection this much is taken to be on that object.
+constexpr float displaced_overlap = 0.4F;
+
+/// Detectors that clip their boxes to the frame leave some that hold nothing.
+bool holds_pixels(const Box& box, Vector frame_size) {
+  return box.width >= 1 && box.height >= 1 && box.x < frame_size.x && box.y < frame_size.y &&
+         box.x + box.width > 0 && box.y + box.height > 0 &&
+         std::max(box.width, box.height) <= 16 * std::max(frame_size.x, frame_size.y);
+}
+
+bool may_take(const Target& target, const Detection& detection) {
+  return !target.detected() || target.history.class_id == detection.class_id;
+}
+
+}  // namespace
+
+void check_detections(std::span<const Detection> detections) {
+  if (detections.size() > limits::targets) {
+    fail("there are {} detections: expected at most {}", detections.size(), limits::targets);
+  }
+  for (std::size_t i = 0; i < detections.size(); ++i) {
+    const auto& [box, score, class_id] = detections[i];
+    const char* fault = nullptr;
+    if (!std::isfinite(box.x + box.y + box.width + box.height + score)) {
+      fault = "has a value that is not a finite number";
+    } else if (box.width < 0 || box.height < 0) {
+      fault = "has a negative width or height";
+    } else if (class_id < -1) {
+      fault = "has a class below -1";
+    } else if (box.area() > 0 && std::min(box.x, box.y) >= 0 &&
+               std::max({box.x, box.y, box.width, box.height}) < 1) {
+      fault = "is smaller than a pixel; boxes are in pixels, not fractions of the frame";
+    }
+    if (fault != nullptr) {
+      fail("detection {} (box {},{},{},{}, score {}, class {}) {}", i, box.x, box.y, box.width,
+           box.height, score, class_id, fault);
+    }
+  }
+}
+
+void Association::index_offered(std::span<const Detection> detections) {
+  centers_.clear();
+  for (const int index : offered_) centers_.push_back(detections[index].box.center());
+  grid_.assign(centers_);
+}
+
+void Association::find_edges(const Target& target, std::span<const Detection> detections,
+                             float least_overlap) {
+  const Expectation expected(target);
+  const auto weigh = [&](int column) {
+    const Detection& detection = detections[offered_[column]];
+    if (!may_take(target, detection)) return false;
+    const float agreement = expected.agreement(detection.box);
+    if (agreement > least_overlap) {
+      edges_.push_back({.column = column, .weight = agreement - least_overlap});
+    }
+    return true;
+  };
+  grid_.visit_near(expected.seen.center(), expected.reach(), nearest, weigh);
+  // Where the two guesses nearly agree, one search serves both. Otherwise a column may be listed
+  // twice, which does no harm.
+  if (iou(expected.seen, expected.reckoned) < 0.5F) {
+    grid_.visit_near(expected.reckoned.center(), expected.reach(), nearest, weigh);
+  }
+  if (edges_.size() > most_bids) {
+    std::ranges::nth_element(edges_, edges_.begin() + most_bids, std::greater(),
+                             &Assignment::Edge::weight);
+    edges_.resize(most_bids);
+  }
+}
+
+void Association::match(std::span<const Target> targets, std::span<const Detection> detections,
+                        float least_overlap, bool confident) {
+  if (offered_.empty()) return;
+  index_offered(detections);
+  assignment_.begin(static_cast<int>(offered_.size()));
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    edges_.clear();
+    if (detection_of_[i] < 0 && (confident || targets[i].history.misses == 0)) {
+      find_edges(targets[i], detections, least_overlap);
+    }
+    assignment_.add_row(edges_);
+  }
+  for (std::size_t column = 0; column < offered_.size(); ++column) {
+    const int row = assignment_.row_of(static_cast<int>(column));
+    if (row < 0) continue;
+    detection_of_[row] = offered_[column];
+    taken_[offered_[column]] = true;
+  }
+}
+
+bool Association::is_displaced(const Target& target, std::span<const Detection> detections) const {
+  const Expectation expected(target);
+  bool displaced = false;
+  grid_.visit_near(expected.seen.center(), expected.reach(), nearest, [&](int column) {
+    const Detection& detection = detections[offered_[column]];
+    if (!may_take(target, detection)) return false;
+    displaced = displaced || iou(expected.seen, detection.box) >= displaced_overlap;
+    return true;
+  });
+  return displaced;
+}
+
+void Association::run(std::span<Target> targets, std::span<const Detection> detections,
+                      const AssociationOptions& options, Vector frame_size) {
+  const auto select = [&](std::vector<int>& list, auto wanted) {
+    list.clear();
+    for (int i = 0; i < std::ssize(detections); ++i) {
+      const Detection& detection = detections[i];
+      if (detection.score >= options.least_score && holds_pixels(detection.box, frame_size) &&
+          wanted(detection.score, taken_[i])) {
+        list.push_back(i);
+      }
+    }
+  };
+  detection_of_.clear();
+  detection_of_.resize(targets.size(), -1);
+  taken_.clear();
+  taken_.resize(detections.size());
+
+  // Whatever could start a target is first offered to all that exist.
+  const float confident = std::min(options.confident_score, options.start_score);
+  select(offered_, [&](float score, bool) { return score >= confident; });
+  match(targets, detections, options.least_overlap, true);
+  select(offered_, [&](float score, bool) { return score < confident; });
+  match(targets, detections, std::max(options.least_overlap, doubtful_overlap), false);
+  select(newcomers, [&](float score, bool taken) { return !taken && score >= options.start_score; });
+
+  select(offered_, [](float, bool taken) { return taken; });
+  index_offered(detections);
+  restarts.clear();
+  for (int i = 0; i < std::ssize(targets); ++i) {
+    if (const int index = detection_of_[i]; index < 0) {
+      miss(targets[i], is_displaced(targets[i], detections), frame_size);
+    } else if (hit(targets[i], detections[index], index)) {
+      restarts.push_back(i);
+    }
+  }
+}
+
+}  // namespace lockon::track

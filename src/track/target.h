@@ -1,0 +1,97 @@
+#pragma once
+
+// One target as the host knows it, and what becomes of it when a detector sees or misses it.
+//
+// A detected target has two guesses of where it is. Its filter follows the pixels, which serves
+// through turns and between detections. Its course runs straight on from its detections, which
+// serves when it is hidden or its filter has been carried off by a passer-by.
+
+#include <cstddef>
+
+#include "lockon/tracker.h"
+#include "track/frame_clock.h"
+#include "track/job.h"
+
+namespace lockon::track {
+
+/// A Kalman filter of constant velocity. Both axes share the variances, whose unit is the square
+/// of the target's mean side.
+struct Course {
+  Vector center{};
+  Vector velocity{};  ///< Pixels a second.
+  Vector size{};
+  float center_variance = 0;
+  float covariance = 0;
+  float velocity_variance = 0;
+};
+
+/// What the host knows of a target and the kernel does not. Saved trackers hold it as it lies here.
+struct History {
+  float first_angle = 0;
+  float lost_seconds = 0;
+  int class_id = -1;
+  int detection = -1;
+  int hits = 0;  ///< Detections matched. Until there is one, the members below are unused.
+  int misses = 0;  ///< Runs of the detector since the last hit.
+  float seconds_since_hit = 0;
+  float seconds_missed = 0;  ///< Since the first of those runs.
+  Course course{};
+  /// From the filter's box to the target's: the detector's corrections, which the filter never sees.
+  Vector shift{};
+  Vector stretch{.x = 1, .y = 1};
+};
+
+struct Target {
+  int id = 0;
+  History history{};
+  TargetState state{};
+  std::byte* model = nullptr;
+
+  [[nodiscard]] bool detected() const { return history.hits > 0; }
+};
+
+/// What a detected target looks for among the detections.
+class Expectation {
+ public:
+  explicit Expectation(const Target& target);
+
+  /// How well a detection at `box` agrees, from 0 to 1.
+  [[nodiscard]] float agreement(const Box& box) const;
+  /// The centers of detections that agree lie within `reach` of that of `seen` or of `reckoned`.
+  [[nodiscard]] Point reach() const;
+
+  Box seen;      ///< By the filter.
+  Box reckoned;  ///< From the course.
+
+ private:
+  float trust_ = 1;   ///< The share that `seen` has in the agreement.
+  float margin_ = 0;  ///< Pixels by which `reckoned` may be off.
+  float weight_ = 1;
+};
+
+Pose pose_of(const Box& box);
+/// Whether `pose` is finite and of a size that the kernel can sample.
+bool is_sound(const Pose& pose);
+/// Follows a change in the frame's size by these factors.
+void rescale(TargetState& state, Vector by);
+void rescale(History& history, Vector by);
+
+/// Moves on to a new frame, in which the kernel found `state`.
+void advance(Target& target, const TargetState& state, Step step, const TrackerOptions& options);
+/// The history of a target that `detection` starts.
+History first_sighting(const Detection& detection, int index);
+/// The history of a detected target that its user has put at `box`.
+History vouched_for(const Box& box, int class_id);
+/// Corrects the target. Returns whether its filter is so far off that it should start again.
+bool hit(Target& target, const Detection& detection, int index);
+/// The detector ran and missed it. `displaced` says that its filter is on another target's object.
+void miss(Target& target, bool displaced, Vector frame_size);
+/// Takes the state of a filter that has started again at `best_pose`.
+void restart(Target& target, const TargetState& state);
+
+Pose best_pose(const Target& target);
+bool is_lost(const Target& target, const AssociationOptions& options);
+bool has_ended(const Target& target, const TrackerOptions& options, Vector frame_size);
+Track to_track(const Target& target, const FrameClock& clock, const AssociationOptions& options);
+
+}  // namespace lockon::track

@@ -1,0 +1,161 @@
+// An update takes at most two launches on each device, however many trackers there are: one follows
+// all targets, and one starts the filters that the detections call for.
+
+#include <tuple>
+#include <utility>
+
+#include "core/fail.h"
+#include "track/tracker_state.h"
+
+namespace lockon {
+
+void Tracker::State::update_all(std::span<Tracker* const> trackers, std::span<const Frame> frames,
+                                std::span<const FrameDetections> detections) {
+  for (Tracker* tracker : trackers) tracker->state_->turn_.frame = nullptr;
+  State* leaders = nullptr;
+  for (std::size_t i = 0; i < trackers.size(); ++i) {
+    State& state = *trackers[i]->state_;
+    if (state.turn_.frame != nullptr) fail("update_all got the same tracker twice");
+    state.turn_ = {.frame = &frames[i],
+                   .detections = detections.empty() ? std::nullopt : detections[i]};
+    state.join(leaders);
+  }
+
+  launch(trackers, leaders, &State::queue_follows);
+  for (Tracker* tracker : trackers) tracker->state_->finish_follows();
+
+  // From here on the frame has been tracked, so every tracker finishes before a failure is told.
+  std::exception_ptr failure;
+  for (Tracker* tracker : trackers) tracker->state_->associate(failure);
+  try {
+    launch(trackers, leaders, &State::queue_starts);
+    for (Tracker* tracker : trackers) tracker->state_->finish_starts();
+  } catch (const Error&) {
+    failure = std::current_exception();
+  }
+  for (Tracker* tracker : trackers) {
+    State& state = *tracker->state_;
+    for (track::Target& target : state.targets.all()) {
+      if (has_ended(target, state.options, state.frame_size)) state.remove(target);
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+void Tracker::State::join(State*& leaders) {
+  turn_.jobs = targets.size();
+  if (targets.empty() && (!turn_.detections || turn_.detections->empty())) return;
+  const Stream& own = settle(turn_.frame->device()).batch.stream();
+  State* leader = leaders;
+  while (leader != nullptr && leader->resources->batch.stream().device() != own.device()) {
+    leader = leader->turn_.next_leader;
+  }
+  if (leader == nullptr) {
+    leader = this;
+    turn_.next_leader = std::exchange(leaders, this);
+  } else {
+    own.synchronize();  // Its frame may be ordered before its own stream.
+  }
+  turn_.leader = leader;
+  turn_.source = readable(*turn_.frame, leader->resources->batch.stream());
+}
+
+void Tracker::State::launch(std::span<Tracker* const> trackers, State* leaders,
+                            void (State::*queue)()) {
+  const auto for_each_leader = [&](auto act) {
+    for (State* leader = leaders; leader != nullptr; leader = leader->turn_.next_leader) {
+      act(leader->resources->batch, leader->turn_.jobs_led);
+    }
+  };
+  for_each_leader([](track::JobBatch&, std::size_t& jobs) { jobs = 0; });
+  for (Tracker* tracker : trackers) {
+    Turn& turn = tracker->state_->turn_;
+    if (turn.jobs == 0) continue;
+    turn.first_job = turn.leader->turn_.jobs_led;
+    turn.leader->turn_.jobs_led += turn.jobs;
+  }
+  for_each_leader([](track::JobBatch& batch, std::size_t jobs) { batch.begin(jobs); });
+  for (Tracker* tracker : trackers) {
+    State& state = *tracker->state_;
+    if (state.turn_.jobs > 0) (state.*queue)();
+  }
+  for_each_leader([](track::JobBatch& batch, std::size_t jobs) {
+    if (jobs > 0) {
+      batch.run();
+    } else {
+      batch.stream().synchronize();  // A frame may still be on its way to the device.
+    }
+  });
+}
+
+void Tracker::State::queue_follows() {
+  track::Job job{};
+  job.parameters = options.parameters;
+  job.source = turn_.source;
+  job.frames = track::FrameClock(clock).advance(turn_.frame->time).frames;
+  const std::optional<track::Vector> by = growth(*turn_.frame);
+  for (const track::Target& target : targets.all()) {
+    job.state = target.state;
+    if (by) rescale(job.state, *by);
+    job.model = target.model;
+    turn_.leader->resources->batch.add(job);
+  }
+}
+
+void Tracker::State::finish_follows() {
+  adopt_size(*turn_.frame);
+  const track::Step step = clock.advance(turn_.frame->time);
+  for (std::size_t job = turn_.first_job; track::Target& target : targets.all()) {
+    advance(target, turn_.leader->resources->batch.result(job++), step, options);
+  }
+  published_ = false;
+}
+
+void Tracker::State::associate(std::exception_ptr& failure) {
+  turn_.jobs = 0;
+  if (!turn_.detections || turn_.leader == nullptr) return;
+  association_.run(targets.all(), *turn_.detections, options.association, frame_size);
+  if (const std::size_t count = association_.newcomers.size(); count > 0) {
+    try {
+      std::ignore = free_id({}, count - 1);
+      make_room(count);
+    } catch (const Error&) {
+      failure = std::current_exception();
+      association_.newcomers.clear();
+    }
+  }
+  turn_.jobs = association_.restarts.size() + association_.newcomers.size();
+}
+
+void Tracker::State::queue_starts() {
+  track::JobBatch& batch = turn_.leader->resources->batch;
+  for (const int position : association_.restarts) {
+    const track::Target& target = targets.all()[position];
+    // A box that the kernel cannot sample comes only from a forged saved tracker.
+    const track::Pose pose = best_pose(target);
+    batch.add(start_job(turn_.source, is_sound(pose) ? pose : target.state.pose, target.model));
+  }
+  const std::span detections = turn_.detections.value_or(std::span<const Detection>());
+  for (std::size_t taken = 0; const int index : association_.newcomers) {
+    batch.add(start_job(turn_.source, track::pose_of(detections[index].box),
+                        resources->models.upcoming(taken++)));
+  }
+}
+
+void Tracker::State::finish_starts() {
+  if (turn_.jobs == 0) return;
+  const track::JobBatch& batch = turn_.leader->resources->batch;
+  std::size_t job = turn_.first_job;
+  for (const int position : association_.restarts) {
+    restart(targets.all()[position], batch.result(job++));
+  }
+  const std::span detections = turn_.detections.value_or(std::span<const Detection>());
+  for (const int index : association_.newcomers) {
+    insert({.id = static_cast<int>(next_id),
+            .history = track::first_sighting(detections[index], index),
+            .state = batch.result(job++),
+            .model = resources->models.take()});
+  }
+}
+
+}  // namespace lockon

@@ -1,0 +1,34 @@
+"""Follows objects through video, on a CPU or an NVIDIA GPU, with no trained model.
+
+for tracks in lockon.track("clip.mp4", boxes=[(205, 151, 17, 50)]):
+    print(tracks.frame_index, tracks.boxes)
+"""
+
+from lockon import _core, cv2
+from lockon._core import Error, Stream, built_with_cuda
+from lockon._frame import Frame
+from lockon._options import parameters
+from lockon._run import Run, track
+from lockon._tracker import Tracker, update_all
+from lockon._tracks import Track, Tracks, draw_tracks
+from lockon._video import VideoReader, VideoWriter
+
+__version__: str = _core.version
+
+__all__ = [
+    "Error",
+    "Frame",
+    "Run",
+    "Stream",
+    "Track",
+    "Tracker",
+    "Tracks",
+    "VideoReader",
+    "VideoWriter",
+    "built_with_cuda",
+    "cv2",
+    "draw_tracks",
+    "parameters",
+    "track",
+    "update_all",
+]

@@ -1,0 +1,148 @@
+"""A whole video in one call."""
+
+import os
+import warnings
+from collections.abc import Mapping
+from typing import Literal, Self, TypeAlias
+
+from numpy.typing import ArrayLike
+
+from lockon import _core
+from lockon._boxes import many_regions, one_region
+from lockon._frame import Frame
+from lockon._options import Preset, make_options
+from lockon._tracks import Tracks
+from lockon._video import FilePath, VideoReader
+
+Boxes: TypeAlias = ArrayLike | FilePath | Mapping[int, Mapping[int, ArrayLike]]
+TrackFormat: TypeAlias = Literal["csv", "jsonl", "vot", "mot"]
+
+
+class Run:
+    """What `track` returns: an iterator over the `Tracks` of each frame."""
+
+    def __init__(self, native: _core.Run, source: str, expected_frames: int | None) -> None:
+        self._native: _core.Run | None = native
+        self._source = source
+        self.expected_frames = expected_frames
+        """How many frames there will be, if the input tells. For a video it is an estimate."""
+
+    @property
+    def frame(self) -> Frame | None:
+        """The frame of the latest `Tracks`."""
+        return self._native.frame() if self._native else None
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> Tracks:
+        if self._native is None:
+            raise StopIteration
+        try:
+            result = self._native.next()
+        except _core.Error:
+            self.close()
+            raise
+        if result is not None:
+            return Tracks(*result)
+        missed = self._native.unstarted_ids()
+        self.close()
+        if missed:
+            warnings.warn(
+                f"{len(missed)} targets had no box in the frames of {self._source} that were "
+                f"tracked, such as id {missed[0]}",
+                stacklevel=2,
+            )
+        raise StopIteration
+
+    def close(self) -> None:
+        """Stops early, leaving whole rows and a video that plays."""
+        if self._native:
+            self._native.close()
+            self._native = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<lockon.Run over {self._source!r}: iterate over it for the tracks of each frame>"
+
+
+def track(
+    source: FilePath,
+    boxes: Boxes | None = None,
+    *,
+    preset: Preset = "robust",
+    device: object = "auto",
+    threads: int | None = None,
+    start: int = 0,
+    end: int | None = None,
+    reverse: bool = False,
+    frame_rate: float = 30,
+    ignore_damage: bool = False,
+    output: FilePath | None = None,
+    format: TrackFormat | None = None,
+    video_out: FilePath | None = None,
+    **parameters: float,
+) -> Run:
+    """Tracks through a video as it is iterated over, giving `Tracks` for each frame.
+
+    Args:
+        source: A video, a folder of images or a list of images.
+        boxes: The targets in the first frame, each x, y, w, h. Or `{frame: {id: box}}`, or a file
+            of `frame,id,x,y,w,h` rows: a new id starts a target, and a known id corrects it.
+        output: A file for the rows, in `format`: by default "csv", or "jsonl" if so named.
+        video_out: A video to write, with the tracks drawn on it.
+
+    The other arguments are those of `Tracker` and `VideoReader`.
+    """
+    options = make_options(preset, device, threads, parameters)
+    reader = VideoReader(
+        source,
+        start=start,
+        end=end,
+        reverse=reverse,
+        threads=threads,
+        frame_rate=frame_rate,
+        ignore_damage=ignore_damage,
+    )
+    with reader:
+        keyframes = _keyframes(boxes, reader._native.first_index())
+        if not keyframes:
+            raise _core.Error("there is no target to track: give boxes=[(x, y, w, h)]")
+        _check_outputs([output, video_out], reader, [boxes])
+        if format is None:
+            format = "jsonl" if str(output).lower().endswith(".jsonl") else "csv"
+        native = _core.Run(reader._native, keyframes, options, output, format, video_out)
+    return Run(native, os.fspath(source), reader.expected_frames)
+
+
+def _keyframes(boxes: Boxes | None, first_frame: int) -> list[_core.Keyframe]:
+    if boxes is None:
+        return []
+    if isinstance(boxes, str | os.PathLike):
+        return _core.read_keyframes(boxes)
+    if not isinstance(boxes, Mapping):
+        regions = many_regions(boxes)
+        return [_core.Keyframe(first_frame, id, box[None]) for id, box in enumerate(regions)]
+    if not all(isinstance(targets, Mapping) for targets in boxes.values()):
+        raise TypeError("boxes is a dictionary, so it must have the form {frame: {id: box}}")
+    return [
+        _core.Keyframe(frame, id, one_region(box))
+        for frame, targets in boxes.items()
+        for id, box in targets.items()
+    ]
+
+
+def _check_outputs(
+    outputs: list[FilePath | None], reader: VideoReader, inputs: list[object]
+) -> None:
+    """Refuses outputs that would destroy an input or each other."""
+    taken = [file for file in inputs if isinstance(file, str | os.PathLike)]
+    for output in filter(None, outputs):
+        if reader._native.reads(output) or any(_core.same_file(output, file) for file in taken):
+            raise _core.Error(f"{output} is also an input or another output: choose another name")
+        taken.append(output)

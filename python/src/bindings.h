@@ -1,0 +1,11 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+/// Each adds one part of `lockon._core`, which the Python files of the package wrap.
+namespace lockon::python {
+
+void bind_tracker(nanobind::module_& module);
+void bind_video(nanobind::module_& module);
+
+}  // namespace lockon::python

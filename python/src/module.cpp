@@ -1,0 +1,49 @@
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+
+#include "arrays.h"
+#include "bindings.h"
+#include "lockon/device.h"
+#include "lockon/error.h"
+
+namespace lockon::python {
+namespace {
+
+void translate(const std::exception_ptr& thrown, void* type) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    // A message may quote a file's name or text, which need not be UTF-8.
+    const std::string_view text = error.what();
+    const nb::object message =
+        nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace"));
+    if (message) PyErr_SetObject(static_cast<PyObject*>(type), message.ptr());
+  }
+}
+
+void bind_core(nb::module_& module) {
+  const nb::handle error = PyErr_NewExceptionWithDoc(
+      "lockon.Error", "lockon refused its input, or could not do the work. The message says why.",
+      PyExc_ValueError, nullptr);
+  module.attr("Error") = error;
+  nb::register_exception_translator(translate, error.ptr());
+
+  module.attr("version") = LOCKON_VERSION;
+  module.def("built_with_cuda", built_with_cuda, "Whether this build has the CUDA back end.");
+  module.def("cpu_cores", cpu_cores);
+  module.def("why_unavailable",
+             [](std::string_view device) { return why_unavailable(Device::parse(device)); });
+}
+
+}  // namespace
+}  // namespace lockon::python
+
+NB_MODULE(_core, module) {
+  using namespace lockon::python;
+  // Trackers that a daemon thread or a traceback still holds at exit are no fault to report.
+  nb::set_leak_warnings(false);
+  bind_core(module);
+  bind_stream(module);
+  bind_tracker(module);
+  bind_video(module);
+}

@@ -1,0 +1,170 @@
+#include "lockon/tracker.h"
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <variant>
+
+#include "bindings.h"
+#include "frames.h"
+#include "lockon/draw.h"
+#include "tracks.h"
+
+namespace lockon::python {
+namespace {
+
+using namespace nb::literals;
+using Time = std::optional<double>;
+
+struct SharedTracker {
+  SharedTracker(Tracker made, std::string_view channel_order)
+      : tracker(std::move(made)), order(parse_order(channel_order)) {}
+
+  BorrowedFrame read(nb::handle frame, Time time) {
+    return {frame, order, time, Access::read, [this](Device device, const Stream* current) {
+              if (current == nullptr) return tracker.stream(device);
+              // The call will wait for its results, so it loses nothing by waiting for its input.
+              const nb::gil_scoped_release released;
+              current->synchronize();
+              return *current;
+            }};
+  }
+
+  Tracker tracker;
+  PixelFormat order;
+  Turns turns;
+};
+
+int add(SharedTracker& self, nb::handle source, const Regions& regions, std::optional<int> id,
+        Time time) {
+  const auto turn = self.turns.take();
+  const BorrowedFrame frame = self.read(source, time);
+  const nb::gil_scoped_release released;
+  return std::visit([&](const auto& region) { return self.tracker.add(frame.frame(), region, id); },
+                    region_at(regions, 0));
+}
+
+void correct(SharedTracker& self, int id, nb::handle source, const Regions& regions, Time time) {
+  const auto turn = self.turns.take();
+  const BorrowedFrame frame = self.read(source, time);
+  const nb::gil_scoped_release released;
+  const Region region = region_at(regions, 0);
+  // `correct` checks the region before anything is given up, but takes only upright boxes.
+  self.tracker.correct(id, frame.frame(), upright(region));
+  if (const auto* corners = std::get_if<Corners>(&region)) {
+    self.tracker.remove(id);
+    self.tracker.add(frame.frame(), *corners, id);
+  }
+}
+
+nb::bytearray update(SharedTracker& self, nb::handle source, Time time) {
+  const auto turn = self.turns.take();
+  const BorrowedFrame frame = self.read(source, time);
+  {
+    const nb::gil_scoped_release released;
+    self.tracker.update(frame.frame());
+  }
+  return to_python(self.tracker.tracks());
+}
+
+nb::list update_together(const std::vector<SharedTracker*>& shared, const nb::list& sources,
+                         const std::vector<Time>& times) {
+  // Taking turns in one order keeps two calls with trackers in common from blocking each other.
+  std::vector by_address = shared;
+  std::ranges::sort(by_address);
+  std::vector<std::unique_lock<std::recursive_mutex>> turns;
+  turns.reserve(shared.size());
+  for (SharedTracker* each : by_address) turns.push_back(each->turns.take());
+
+  std::vector<BorrowedFrame> borrowed;
+  std::vector<Frame> frames;
+  std::vector<Tracker*> trackers;
+  for (std::size_t i = 0; i < shared.size(); ++i) {
+    frames.push_back(borrowed.emplace_back(shared[i]->read(sources[i], times.at(i))).frame());
+    trackers.push_back(&shared[i]->tracker);
+  }
+  {
+    const nb::gil_scoped_release released;
+    update_all(trackers, frames);
+  }
+  nb::list results;
+  for (const Tracker* tracker : trackers) results.append(to_python(tracker->tracks()));
+  return results;
+}
+
+void draw(nb::handle source, std::string_view order, const nb::bytes& rows) {
+  const BorrowedFrame canvas(source, parse_order(order), {}, Access::write, refuse_gpu);
+  const std::vector<Track> tracks = to_tracks(rows);
+  const nb::gil_scoped_release released;
+  draw_tracks(canvas.frame(), tracks);
+}
+
+/// `Track` as the fields and the size of a NumPy dtype.
+nb::tuple track_layout() {
+  nb::dict fields;
+  fields["id"] = nb::make_tuple("i4", offsetof(Track, id));
+  fields["box"] = nb::make_tuple("(4,)f4", offsetof(Track, box));
+  fields["corners"] = nb::make_tuple("(4,2)f4", offsetof(Track, corners));
+  fields["angle"] = nb::make_tuple("f4", offsetof(Track, angle));
+  fields["velocity"] = nb::make_tuple("(2,)f4", offsetof(Track, velocity));
+  fields["score"] = nb::make_tuple("f4", offsetof(Track, score));
+  fields["lost"] = nb::make_tuple("?", offsetof(Track, lost));
+  return nb::make_tuple(fields, sizeof(Track));
+}
+
+void bind_options(nb::module_& module) {
+  nb::class_<TrackerOptions>(module, "Options")
+      .def("__init__",
+           [](TrackerOptions* self, std::string_view preset, std::string_view device, int threads) {
+             TrackerOptions options = TrackerOptions::preset(preset);
+             options.device = parse_device(device);
+             options.threads = threads;
+             new (self) TrackerOptions(options);
+           })
+      .def("set", [](TrackerOptions& self, std::string_view name,
+                     double value) { self.parameters.set(name, value); })
+      .def("get", [](const TrackerOptions& self,
+                     std::string_view name) { return self.parameters.get(name); })
+      .def_static("names", [] {
+        const std::span names = TrackerParameters::names();
+        return std::vector(names.begin(), names.end());
+      });
+}
+
+}  // namespace
+
+void bind_tracker(nb::module_& module) {
+  bind_options(module);
+  module.attr("track_layout") = track_layout();
+  module.def("update_all", update_together);
+  module.def("draw", draw, "frame"_a.none(), "order"_a, "rows"_a);
+  nb::class_<SharedTracker>(module, "Tracker")
+      .def("__init__",
+           [](SharedTracker* self, const TrackerOptions& options, std::string_view order) {
+             new (self) SharedTracker(Tracker(options), order);
+           })
+      .def("add", add, "frame"_a.none(), "regions"_a, "id"_a.none(), "time"_a.none())
+      .def("correct", correct, "id"_a, "frame"_a.none(), "regions"_a, "time"_a.none())
+      .def("update", update, "frame"_a.none(), "time"_a.none())
+      .def("remove",
+           [](SharedTracker& self, int id) {
+             const auto turn = self.turns.take();
+             self.tracker.remove(id);
+           })
+      .def("tracks",
+           [](SharedTracker& self) {
+             const auto turn = self.turns.take();
+             return to_python(self.tracker.tracks());
+           })
+      .def("options", [](const SharedTracker& self) { return self.tracker.options(); })
+      .def("device", [](SharedTracker& self) {
+        const auto turn = self.turns.take();
+        return self.tracker.device().transform(&Device::name);
+      });
+}
+
+}  // namespace lockon::python

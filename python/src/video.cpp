@@ -1,0 +1,197 @@
+#include "lockon/video.h"
+
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <functional>
+
+#include "bindings.h"
+#include "frames.h"
+#include "io/file.h"
+#include "lockon/track_writer.h"
+#include "lockon/video_tracker.h"
+#include "tracks.h"
+
+namespace lockon::python {
+namespace {
+
+using namespace nb::literals;
+namespace fs = std::filesystem;
+
+/// An object that Python's threads share, and that `close` destroys.
+template <class T>
+class Closable {
+ public:
+  explicit Closable(T value) : value_(std::move(value)) {}
+
+  /// Calls `work` with the object, without the GIL.
+  template <class Work>
+  auto use(Work work) {
+    const auto turn = turns_.take();
+    const nb::gil_scoped_release released;
+    if (!value_) fail("the video is closed");
+    return work(*value_);
+  }
+
+  /// Keeps other threads out, so that what `use` returned stays valid.
+  [[nodiscard]] auto turn() { return turns_.take(); }
+
+  void close() {
+    const auto turn = turns_.take();
+    const nb::gil_scoped_release released;
+    value_.reset();
+  }
+
+ private:
+  std::optional<T> value_;
+  Turns turns_;
+};
+
+using Reader = Closable<VideoReader>;
+using Writer = Closable<VideoWriter>;
+
+/// A video being tracked, and the files that its results go to.
+struct Job {
+  VideoTracker tracker;
+  std::optional<TrackWriter> rows;
+  std::optional<VideoWriter> video;
+  std::optional<TrackedFrame> last;
+
+  bool advance() {
+    last = tracker.next();
+    if (!last) {
+      if (video) video->close();
+      return false;
+    }
+    const Frame& frame = last->video.frame;
+    if (rows && !rows->write(last->video.index, frame.time.value_or(0), last->tracks)) {
+      fail("the pipe that the rows go to was closed");
+    }
+    if (video) video->write(frame, last->tracks);
+    return true;
+  }
+};
+using Run = Closable<Job>;
+
+VideoReader open_video(const fs::path& input, const VideoOptions& options) {
+  const nb::gil_scoped_release released;
+  return VideoReader(input, options);
+}
+
+void bind_reader(nb::module_& module) {
+  nb::class_<Reader>(module, "Reader")
+      .def("__init__",
+           [](Reader* self, const fs::path& input, int start, std::optional<int> end, bool reverse,
+              int threads, double frame_rate, bool ignore_damage) {
+             new (self) Reader(open_video(input, {.start = start,
+                                                  .end = end,
+                                                  .reverse = reverse,
+                                                  .threads = threads,
+                                                  .frame_rate = frame_rate,
+                                                  .ignore_damage = ignore_damage}));
+           },
+           "input"_a, "start"_a, "end"_a.none(), "reverse"_a, "threads"_a, "frame_rate"_a,
+           "ignore_damage"_a)
+      .def("read",
+           [](Reader& self) -> nb::object {
+             std::optional<VideoFrame> video = self.use([](auto& reader) { return reader.read(); });
+             if (!video) return nb::none();
+             return nb::make_tuple(video->index, to_python(video->frame, std::move(video->memory)));
+           })
+      .def("first_index", [](Reader& self) { return self.use(std::mem_fn(&VideoReader::first_index)); })
+      .def("frame_rate", [](Reader& self) { return self.use(std::mem_fn(&VideoReader::frame_rate)); })
+      .def("expected_frames",
+           [](Reader& self) { return self.use(std::mem_fn(&VideoReader::expected_frames)); })
+      .def("reads",
+           [](Reader& self, const fs::path& file) {
+             return self.use([&](const VideoReader& reader) { return reader.reads(file); });
+           })
+      .def("close", &Reader::close);
+}
+
+void bind_writer(nb::module_& module) {
+  nb::class_<Writer>(module, "Writer")
+      .def("__init__",
+           [](Writer* self, const fs::path& file, double frame_rate, int threads) {
+             new (self) Writer(VideoWriter(file, frame_rate, threads));
+           })
+      .def("write",
+           [](Writer& self, nb::handle source, std::string_view order, const nb::bytes& rows) {
+             const BorrowedFrame frame(source, parse_order(order), {}, Access::read, refuse_gpu);
+             const std::vector<Track> tracks = to_tracks(rows);
+             self.use([&](VideoWriter& writer) { writer.write(frame.frame(), tracks); });
+           },
+           "frame"_a.none(), "order"_a, "rows"_a)
+      .def("close", [](Writer& self) { self.use(std::mem_fn(&VideoWriter::close)); });
+}
+
+Job start_job(Reader& reader, std::vector<Keyframe> keyframes, const TrackerOptions& options,
+              const std::optional<fs::path>& output, std::string_view format,
+              const std::optional<fs::path>& video_output) {
+  Job job = reader.use([&](VideoReader& video) {
+    return Job{.tracker = VideoTracker(std::move(video), std::move(keyframes), options)};
+  });
+  reader.close();
+  if (output) job.rows.emplace(*output, parse_track_format(format));
+  if (video_output) {
+    job.video.emplace(*video_output, job.tracker.reader().frame_rate(), options.threads);
+  }
+  return job;
+}
+
+nb::object next_result(Run& run) {
+  const auto turn = run.turn();
+  Job* job = run.use([](Job& each) { return each.advance() ? &each : nullptr; });
+  if (job == nullptr || !job->last) return nb::none();
+  const TrackedFrame& result = *job->last;
+  return nb::make_tuple(to_python(result.tracks), result.video.index, result.video.frame.time);
+}
+
+nb::object last_frame(Run& run) {
+  std::optional<VideoFrame> video =
+      run.use([](const Job& job) { return job.last ? std::optional(job.last->video) : std::nullopt; });
+  return video ? to_python(video->frame, std::move(video->memory)) : nb::none();
+}
+
+void bind_run(nb::module_& module) {
+  nb::class_<Keyframe>(module, "Keyframe")
+      .def("__init__",
+           [](Keyframe* self, int frame, int id, const Regions& regions) {
+             new (self) Keyframe{.frame = frame, .id = id, .region = region_at(regions, 0)};
+           });
+  module.def("read_keyframes", read_keyframes);
+  nb::class_<Run>(module, "Run")
+      .def("__init__",
+           [](Run* self, Reader& reader, std::vector<Keyframe> keyframes,
+              const TrackerOptions& options, const std::optional<fs::path>& output,
+              std::string_view format, const std::optional<fs::path>& video_output) {
+             new (self) Run(start_job(reader, std::move(keyframes), options, output, format, video_output));
+           },
+           "reader"_a, "keyframes"_a, "options"_a, "output"_a.none(), "format"_a,
+           "video_output"_a.none())
+      .def("next", next_result)
+      .def("frame", last_frame)
+      .def("unstarted_ids",
+           [](Run& self) {
+             return self.use([](const Job& job) {
+               const std::set<int>& ids = job.tracker.unstarted_ids();
+               return std::vector(ids.begin(), ids.end());
+             });
+           })
+      .def("close", &Run::close);
+}
+
+}  // namespace
+
+void bind_video(nb::module_& module) {
+  bind_reader(module);
+  bind_writer(module);
+  bind_run(module);
+  module.def("why_no_ffmpeg", why_no_ffmpeg);
+  module.def("same_file", io::same_file);
+}
+
+}  // namespace lockon::python

@@ -7,17 +7,20 @@
 #   make format  apply the formatting
 #   make bench   time lockon beside OpenCV
 #
-# Example: make test BUILD=build-asan CMAKE_FLAGS=-DLOCKON_SANITIZE=address,undefined
+# Example: make test BUILD=build-asan WITH_PYTHON=OFF CMAKE_FLAGS=-DLOCKON_SANITIZE=address,undefined
 
 BUILD ?= build
 TOOLS ?= build/tools
 CMAKE_FLAGS ?=
+# Whether the tests include the Python package.
+WITH_PYTHON ?= ON
 JOBS ?= $(shell nproc)
 
 SETUP = scripts/setup.sh $(TOOLS)
 # Runs a command with the tools that set-up has installed.
 RUN = . $(abspath $(TOOLS))/env.sh &&
 CONFIGURE = $(RUN) cmake -S . -B $(BUILD) --log-level=WARNING $$LOCKON_CMAKE_FLAGS $(CMAKE_FLAGS)
+WITH_TESTS = -DLOCKON_TESTS=ON -DLOCKON_PYTHON=$(WITH_PYTHON) -DPython_EXECUTABLE=$$(command -v python)
 COMPILE = $(RUN) cmake --build $(BUILD) --parallel $(JOBS)
 
 .PHONY: all demo test lint format bench clean with-tests
@@ -30,7 +33,7 @@ all:
 
 with-tests:
 	@$(SETUP) build test
-	@$(CONFIGURE) -DLOCKON_TESTS=ON
+	@$(CONFIGURE) $(WITH_TESTS)
 	@$(COMPILE)
 
 demo: all
@@ -44,11 +47,11 @@ demo: all
 
 test: with-tests
 	@$(RUN) GTEST_BRIEF=1 ctest --test-dir $(BUILD) --verbose --no-tests=error
-	@$(RUN) LOCKON_BUILD=$(BUILD) python -m pytest
+	@$(RUN) LOCKON_BUILD=$(BUILD) python -m pytest $(if $(filter OFF,$(WITH_PYTHON)),cli/tests)
 
 lint:
 	@$(SETUP) build test lint
-	@$(CONFIGURE) -DLOCKON_TESTS=ON
+	@$(CONFIGURE) $(WITH_TESTS)
 	@$(RUN) scripts/lint.sh $(BUILD) $(JOBS)
 
 format:

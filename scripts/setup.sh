@@ -118,7 +118,9 @@ fi
 
 if wanted test; then
   apt_install libgtest-dev libgmock-dev ffmpeg
-  pip_install pytest
+  pip_install pytest 'nanobind>=3.1,<4' pillow
+  python -c 'import pathlib, sysconfig
+pathlib.Path(sysconfig.get_path("include"), "Python.h").stat()' 2>/dev/null || apt_install python3-dev
 fi
 
 if wanted test || wanted bench; then

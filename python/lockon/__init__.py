@@ -5,7 +5,8 @@ for tracks in lockon.track("clip.mp4", boxes=[(205, 151, 17, 50)]):
 """
 
 from lockon import _core, cv2
-from lockon._core import Error, Stream, built_with_cuda
+from lockon._core import Error, Stream, built_with_cuda, copy
+from lockon._detections import Detections
 from lockon._frame import Frame
 from lockon._options import parameters
 from lockon._run import Run, track
@@ -16,6 +17,7 @@ from lockon._video import VideoReader, VideoWriter
 __version__: str = _core.version
 
 __all__ = [
+    "Detections",
     "Error",
     "Frame",
     "Run",
@@ -26,6 +28,7 @@ __all__ = [
     "VideoReader",
     "VideoWriter",
     "built_with_cuda",
+    "copy",
     "cv2",
     "draw_tracks",
     "parameters",

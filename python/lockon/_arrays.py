@@ -63,7 +63,7 @@ def to_host(value: Any, dtype: DTypeLike | None = None) -> NDArray[Any]:
     """A NumPy array of `value`, which may be a list or a tensor on any device."""
     if _library(value, "torch", "Tensor"):
         value = value.detach().cpu()
-        value = value.float() if value.is_floating_point() else value
+        value = value.double() if value.is_floating_point() else value  # NumPy has no bfloat16.
     elif _library(value, "cupy", "ndarray"):
         value = value.get()
     elif hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):

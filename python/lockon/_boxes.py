@@ -21,6 +21,17 @@ def numbers(value: Any, name: str, expected: str) -> NDArray[np.float32]:
     return array.astype(np.float32, order="C")
 
 
+def whole_numbers(value: Any, name: str) -> NDArray[np.int32]:
+    """Takes floats with no fraction too, which is how many detectors give their classes."""
+    array = to_host(value)
+    if array.dtype.kind in "buif":
+        with np.errstate(invalid="ignore"):
+            whole = array.astype(np.int32)
+        if (whole == array).all():
+            return whole
+    raise TypeError(f"{name} is {value!r:.80}: expected whole numbers below 2**31")
+
+
 def one_region(box: Any) -> NDArray[np.float32]:
     """1 x 4 for an upright box, or 1 x 8 for corners."""
     array = numbers(box, "the box", _EXPECTED)

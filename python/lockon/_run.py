@@ -86,7 +86,7 @@ def track(
     output: FilePath | None = None,
     format: TrackFormat | None = None,
     video_out: FilePath | None = None,
-    **parameters: float,
+    **parameters: float | None,
 ) -> Run:
     """Tracks through a video as it is iterated over, giving `Tracks` for each frame.
 

@@ -1,14 +1,16 @@
 """The tracker, frame by frame."""
 
 from collections.abc import Iterable
+from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
 from lockon import _core
 from lockon._arrays import Array
-from lockon._boxes import one_region
+from lockon._boxes import many_regions, one_region, whole_numbers
+from lockon._detections import Detections, detection_rows
 from lockon._frame import Frame, Order
-from lockon._options import Preset, make_options, values_of
+from lockon._options import Preset, device_name, make_options, values_of
 from lockon._tracks import Tracks
 
 
@@ -28,8 +30,6 @@ class Tracker:
         **parameters: Any of `lockon.parameters()`, such as `window_padding=2.5`.
     """
 
-    __slots__ = ("__weakref__", "_native", "_order", "_threads")
-
     def __init__(
         self,
         preset: Preset = "robust",
@@ -37,7 +37,7 @@ class Tracker:
         device: object = "auto",
         threads: int | None = None,
         order: Order = "bgr",
-        **parameters: float,
+        **parameters: float | None,
     ) -> None:
         self._native = _core.Tracker(make_options(preset, device, threads, parameters), order)
         self._order = order
@@ -57,13 +57,38 @@ class Tracker:
         """
         return self._native.add(frame, one_region(box), id, time)
 
-    def update(self, frame: Array | Frame, *, time: float | None = None) -> Tracks:
+    def add_all(
+        self,
+        frame: Array | Frame,
+        boxes: ArrayLike,
+        *,
+        ids: ArrayLike | None = None,
+        time: float | None = None,
+    ) -> list[int]:
+        """Starts a target for each x, y, w, h in `boxes`, in one batch, and returns their ids."""
+        regions = many_regions(boxes)
+        if regions.shape[1] != 4:
+            raise _core.Error("add_all takes x, y, w, h: start turned boxes with add")
+        chosen = [] if ids is None else whole_numbers(ids, "ids").ravel().tolist()
+        if ids is not None and len(chosen) != len(regions):
+            raise _core.Error(f"there are {len(regions)} boxes and {len(chosen)} ids")
+        return self._native.add_all(frame, regions, chosen, time)
+
+    def update(
+        self,
+        frame: Array | Frame,
+        *,
+        time: float | None = None,
+        detections: Detections | Any | None = None,
+    ) -> Tracks:
         """Finds every target in the next frame.
 
         Args:
             time: The frame's time in seconds, for when frames are dropped or uneven.
+            detections: lockon's or supervision's. They start, correct and end targets. None means
+                that the detector did not run; empty ones, that it found nothing.
         """
-        return Tracks(self._native.update(frame, time))
+        return Tracks(self._native.update(frame, time, detection_rows(detections)))
 
     def correct(
         self, id: int, frame: Array | Frame, box: ArrayLike, *, time: float | None = None
@@ -86,9 +111,42 @@ class Tracker:
         return self._native.device()
 
     @property
-    def parameters(self) -> dict[str, float]:
+    def parameters(self) -> dict[str, float | None]:
         """A copy of every parameter's value."""
         return values_of(self._native.options())
+
+    def save(self) -> bytes:
+        """The whole state, in a versioned form that loads on any device, and in C++."""
+        return self._native.save()
+
+    @classmethod
+    def load(
+        cls,
+        saved: bytes | bytearray | memoryview,
+        *,
+        device: object = "auto",
+        threads: int | None = None,
+        order: Order = "bgr",
+    ) -> Self:
+        """Restores what `save` returned. Unlike unpickling, it runs no code from its input."""
+        tracker = cls.__new__(cls)
+        tracker._restore(bytes(memoryview(saved)), device_name(device), threads, order)
+        return tracker
+
+    def _restore(self, saved: bytes, device: str, threads: int | None, order: Order) -> None:
+        self._native = _core.Tracker(saved, device, threads or 0, order)
+        self._order = order
+        self._threads = threads
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_native": (self.save(), self.device)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        saved, device = state["_native"]
+        if device is None or _core.why_unavailable(device):
+            device = "auto"
+        self._restore(saved, device, self._threads, self._order)
 
     def __repr__(self) -> str:
         count = len(self.tracks)
@@ -101,6 +159,7 @@ def update_all(
     frames: Iterable[Array | Frame],
     *,
     times: Iterable[float | None] | None = None,
+    detections: Iterable[Detections | Any | None] | None = None,
 ) -> list[Tracks]:
     """Updates each tracker with its frame, all targets in one batch.
 
@@ -110,13 +169,14 @@ def update_all(
     natives = [_native_of(tracker) for tracker in trackers]
     frames = list(frames)
     times = [None] * len(natives) if times is None else list(times)
-    for name, values in (("frames", frames), ("times", times)):
+    rows = [None] * len(natives) if detections is None else list(map(detection_rows, detections))
+    for name, values in (("frames", frames), ("times", times), ("detections", rows)):
         if len(values) != len(natives):
             raise _core.Error(
                 f"update_all got {len(natives)} trackers and {len(values)} {name}: "
                 "expected one for each tracker"
             )
-    return [Tracks(rows) for rows in _core.update_all(natives, frames, times)]
+    return [Tracks(rows) for rows in _core.update_all(natives, frames, times, rows)]
 
 
 def _native_of(tracker: Tracker) -> _core.Tracker:

@@ -32,6 +32,8 @@ class Track(NamedTuple):
     velocity: tuple[float, float]
     score: float
     lost: bool
+    class_id: int
+    detection_index: int
 
     def __repr__(self) -> str:
         box = ", ".join(f"{value:.1f}" for value in self.box)
@@ -101,6 +103,33 @@ class Tracks:
     @property
     def lost(self) -> NDArray[np.bool_]:
         return self._table["lost"]
+
+    @property
+    def classes(self) -> NDArray[np.int32]:
+        """The class of the detections that each target has been matched with, or -1."""
+        return self._table["class_id"]
+
+    @property
+    def detection_indices(self) -> NDArray[np.int32]:
+        """The row of this frame's detections that each target was matched with, or -1."""
+        return self._table["detection"]
+
+    def to_supervision(self) -> Any:
+        """The targets that are not lost, as a `supervision.Detections`.
+
+        Its `data` has "detection_index", for looking up what else the detector gave.
+        """
+        import supervision
+
+        seen = self[~self.lost]
+        return supervision.Detections(
+            xyxy=seen.xyxy,
+            confidence=seen.scores.copy(),
+            # Its annotators refuse both a negative class and, by default, none.
+            class_id=np.maximum(seen.classes, 0).astype(int),
+            tracker_id=seen.ids.astype(int),
+            data={"detection_index": seen.detection_indices.astype(int)},
+        )
 
     def by_id(self, id: int) -> Track:
         """The track of one target. Raises KeyError if there is none."""

@@ -96,10 +96,10 @@ Array::Array(nb::handle source, std::string_view name, Access access, const Choo
     memory_ = import_memory(object_, access, choose);
   }
   if (!memory_.is_valid()) {
-    throw nb::type_error(std::format("{} is a {} that cannot be {}: expected a NumPy or DLPack array",
-                                     name, nb::inst_name(source).c_str(),
-                                     access == Access::read ? "read" : "written")
-                             .c_str());
+    throw nb::type_error(
+        std::format("{} is a {} that cannot be {}: expected a NumPy or DLPack array", name,
+                    nb::inst_name(source).c_str(), access == Access::read ? "read" : "written")
+            .c_str());
   }
 }
 
@@ -119,8 +119,9 @@ ImageView Array::image() const {
   const std::optional<Depth> found = depth();
   if (!found) {
     throw nb::type_error(
-        std::format("{} has dtype {}: expected uint8, int8, uint16, int16, int32, float32 or float64",
-                    name_, nb::str(nb::getattr(object_, "dtype", nb::str("unknown"))).c_str())
+        std::format(
+            "{} has dtype {}: expected uint8, int8, uint16, int16, int32, float32 or float64",
+            name_, nb::str(nb::getattr(object_, "dtype", nb::str("unknown"))).c_str())
             .c_str());
   }
   const std::size_t axes = memory_.ndim();
@@ -137,8 +138,8 @@ ImageView Array::image() const {
   const auto stride = [&](std::size_t axis) { return memory_.stride(axis) * size; };
   // The stride of an axis of one element means nothing, and libraries fill it in differently.
   const int channels = axes == 2 ? 1 : side(rows + 2);
-  ImageView view = ImageView::packed(memory_.data(), side(rows + 1), side(rows), channels, *found, 0,
-                                     device());
+  ImageView view =
+      ImageView::packed(memory_.data(), side(rows + 1), side(rows), channels, *found, 0, device());
   if (view.channels > 1) view.channel_stride = stride(rows + 2);
   if (view.width > 1) view.column_stride = stride(rows + 1);
   if (view.height > 1) view.row_stride = stride(rows);

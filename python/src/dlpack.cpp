@@ -65,7 +65,8 @@ nb::ndarray<nb::ro> exchange(const ExchangeApi& api, nb::handle source, Access a
 /// Has the array's library order its work before `stream`.
 nb::ndarray<nb::ro> ordered(nb::handle source, Access access, const Stream& stream) {
   // DLPack spells CUDA's default stream as 1.
-  const auto number = std::max<std::uintptr_t>(reinterpret_cast<std::uintptr_t>(stream.native()), 1);
+  const auto number =
+      std::max<std::uintptr_t>(reinterpret_cast<std::uintptr_t>(stream.native()), 1);
   const nb::object method = source.attr("__dlpack__");
   try {
     const nb::tuple version = nb::make_tuple(nb::dlpack::major_version, nb::dlpack::minor_version);
@@ -88,7 +89,8 @@ Device dlpack_device(int type, int index) {
 }
 
 nb::ndarray<nb::ro> import_memory(nb::handle source, Access access, const ChooseStream& choose) {
-  static const nb::handle numpy_array = nb::object(nb::module_::import_("numpy").attr("ndarray")).release();
+  static const nb::handle numpy_array =
+      nb::object(nb::module_::import_("numpy").attr("ndarray")).release();
   if (source.type().is(numpy_array)) return consume(source, access);
 
   if (const ExchangeApi* api = exchange_api(source)) {

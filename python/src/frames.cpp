@@ -26,7 +26,8 @@ Enum parse(std::span<const std::string_view> names, nb::handle text) {
 }
 
 nb::handle frame_type() {
-  static const nb::handle type = nb::object(nb::module_::import_("lockon._frame").attr("Frame")).release();
+  static const nb::handle type =
+      nb::object(nb::module_::import_("lockon._frame").attr("Frame")).release();
   return type;
 }
 
@@ -64,8 +65,10 @@ ImageView paired(ImageView plane) {
 /// The Y plane of a 4:2:0 picture that is stored as one array, with the chroma below.
 ImageView luma_of(const ImageView& all) {
   if (all.channels != 1 || all.height % 3 != 0 || all.width % 2 != 0) {
-    fail("the frame has {} rows of {} x {} values: a 4:2:0 surface has height * 3 / 2 rows of an "
-         "even width, in one channel", all.height, all.width, all.channels);
+    fail(
+        "the frame has {} rows of {} x {} values: a 4:2:0 surface has height * 3 / 2 rows of an "
+        "even width, in one channel",
+        all.height, all.width, all.channels);
   }
   return all.region(0, 0, all.width, all.height / 3 * 2);
 }
@@ -131,7 +134,8 @@ Stream refuse_gpu(Device device, const Stream* /*current*/) {
 nb::object to_python(const Frame& frame, std::shared_ptr<const void> memory) {
   const nb::capsule owner = keep(std::move(memory));
   nb::list planes;
-  for (const ImageView& plane : std::span(frame.planes).first(frame.format == PixelFormat::yuv ? 3 : 1)) {
+  for (const ImageView& plane :
+       std::span(frame.planes).first(frame.format == PixelFormat::yuv ? 3 : 1)) {
     // A decoder predicts later frames from this one, so nobody may draw on it.
     planes.append(to_numpy(plane, owner, Access::read));
   }

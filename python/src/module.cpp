@@ -9,6 +9,8 @@
 namespace lockon::python {
 namespace {
 
+using namespace nb::literals;
+
 void translate(const std::exception_ptr& thrown, void* type) {
   try {
     std::rethrow_exception(thrown);
@@ -21,6 +23,15 @@ void translate(const std::exception_ptr& thrown, void* type) {
   }
 }
 
+nb::object copy_array(nb::handle image, nb::handle out, nb::handle stream) {
+  Call call(stream);
+  const Array from = call.input(image, "image");
+  const ImageView source = from.image();
+  const Array to = call.output(out, from.shape(), source.depth);
+  call.run([&, target = to.image()] { copy(source, target, call.stream()); });
+  return nb::borrow(to.object());
+}
+
 void bind_core(nb::module_& module) {
   const nb::handle error = PyErr_NewExceptionWithDoc(
       "lockon.Error", "lockon refused its input, or could not do the work. The message says why.",
@@ -30,6 +41,8 @@ void bind_core(nb::module_& module) {
 
   module.attr("version") = LOCKON_VERSION;
   module.def("built_with_cuda", built_with_cuda, "Whether this build has the CUDA back end.");
+  module.def("copy", copy_array, "image"_a.none(), nb::kw_only(), "out"_a = nb::none(),
+             "stream"_a = nb::none(), "A packed copy of `image` on its device, or a copy into `out`.");
   module.def("cpu_cores", cpu_cores);
   module.def("why_unavailable",
              [](std::string_view device) { return why_unavailable(Device::parse(device)); });

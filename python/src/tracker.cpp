@@ -6,6 +6,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <variant>
 
@@ -48,6 +49,16 @@ int add(SharedTracker& self, nb::handle source, const Regions& regions, std::opt
                     region_at(regions, 0));
 }
 
+std::vector<int> add_all(SharedTracker& self, nb::handle source, const Regions& regions,
+                         const std::vector<int>& ids, Time time) {
+  const auto turn = self.turns.take();
+  const BorrowedFrame frame = self.read(source, time);
+  const nb::gil_scoped_release released;
+  std::vector<Box> boxes(regions.shape(0));
+  for (std::size_t i = 0; i < boxes.size(); ++i) boxes[i] = upright(region_at(regions, i));
+  return self.tracker.add(frame.frame(), boxes, ids);
+}
+
 void correct(SharedTracker& self, int id, nb::handle source, const Regions& regions, Time time) {
   const auto turn = self.turns.take();
   const BorrowedFrame frame = self.read(source, time);
@@ -61,18 +72,28 @@ void correct(SharedTracker& self, int id, nb::handle source, const Regions& regi
   }
 }
 
-nb::bytearray update(SharedTracker& self, nb::handle source, Time time) {
+/// Views the structs in `rows`, which is bytes or None.
+FrameDetections to_detections(nb::handle rows) {
+  static_assert(sizeof(Detection) == 24, "lockon/_detections.py repeats the layout");
+  if (rows.is_none()) return {};
+  const auto bytes = nb::cast<nb::bytes>(rows);
+  return std::span(static_cast<const Detection*>(bytes.data()), bytes.size() / sizeof(Detection));
+}
+
+nb::bytearray update(SharedTracker& self, nb::handle source, Time time, nb::handle rows) {
   const auto turn = self.turns.take();
   const BorrowedFrame frame = self.read(source, time);
+  const FrameDetections detections = to_detections(rows);
   {
     const nb::gil_scoped_release released;
-    self.tracker.update(frame.frame());
+    const std::array trackers{&self.tracker};
+    update_all(trackers, {&frame.frame(), 1}, {&detections, 1});
   }
   return to_python(self.tracker.tracks());
 }
 
 nb::list update_together(const std::vector<SharedTracker*>& shared, const nb::list& sources,
-                         const std::vector<Time>& times) {
+                         const std::vector<Time>& times, const nb::list& rows) {
   // Taking turns in one order keeps two calls with trackers in common from blocking each other.
   std::vector by_address = shared;
   std::ranges::sort(by_address);
@@ -83,17 +104,36 @@ nb::list update_together(const std::vector<SharedTracker*>& shared, const nb::li
   std::vector<BorrowedFrame> borrowed;
   std::vector<Frame> frames;
   std::vector<Tracker*> trackers;
+  std::vector<FrameDetections> detections;
   for (std::size_t i = 0; i < shared.size(); ++i) {
     frames.push_back(borrowed.emplace_back(shared[i]->read(sources[i], times.at(i))).frame());
     trackers.push_back(&shared[i]->tracker);
+    detections.push_back(to_detections(rows[i]));
   }
   {
     const nb::gil_scoped_release released;
-    update_all(trackers, frames);
+    update_all(trackers, frames, detections);
   }
   nb::list results;
   for (const Tracker* tracker : trackers) results.append(to_python(tracker->tracks()));
   return results;
+}
+
+nb::bytes save(SharedTracker& self) {
+  const auto turn = self.turns.take();
+  std::vector<std::byte> saved;
+  {
+    const nb::gil_scoped_release released;
+    saved = self.tracker.save();
+  }
+  return nb::bytes(saved.data(), saved.size());
+}
+
+void load(SharedTracker* self, const nb::bytes& saved, std::string_view device, int threads,
+          std::string_view order) {
+  const std::span bytes(static_cast<const std::byte*>(saved.data()), saved.size());
+  const nb::gil_scoped_release released;
+  new (self) SharedTracker(Tracker::load(bytes, parse_device(device), threads), order);
 }
 
 void draw(nb::handle source, std::string_view order, const nb::bytes& rows) {
@@ -113,7 +153,13 @@ nb::tuple track_layout() {
   fields["velocity"] = nb::make_tuple("(2,)f4", offsetof(Track, velocity));
   fields["score"] = nb::make_tuple("f4", offsetof(Track, score));
   fields["lost"] = nb::make_tuple("?", offsetof(Track, lost));
+  fields["class_id"] = nb::make_tuple("i4", offsetof(Track, class_id));
+  fields["detection"] = nb::make_tuple("i4", offsetof(Track, detection));
   return nb::make_tuple(fields, sizeof(Track));
+}
+
+bool is_association(std::string_view name) {
+  return std::ranges::contains(AssociationOptions::names(), name);
 }
 
 void bind_options(nb::module_& module) {
@@ -125,13 +171,22 @@ void bind_options(nb::module_& module) {
              options.threads = threads;
              new (self) TrackerOptions(options);
            })
-      .def("set", [](TrackerOptions& self, std::string_view name,
-                     double value) { self.parameters.set(name, value); })
-      .def("get", [](const TrackerOptions& self,
-                     std::string_view name) { return self.parameters.get(name); })
+      .def_rw("give_up_after", &TrackerOptions::give_up_after, nb::for_setter(nb::arg().none()))
+      .def("set",
+           [](TrackerOptions& self, std::string_view name, double value) {
+             is_association(name) ? self.association.set(name, value)
+                                  : self.parameters.set(name, value);
+           })
+      .def("get",
+           [](const TrackerOptions& self, std::string_view name) {
+             return is_association(name) ? self.association.get(name) : self.parameters.get(name);
+           })
       .def_static("names", [] {
-        const std::span names = TrackerParameters::names();
-        return std::vector(names.begin(), names.end());
+        std::vector<std::string_view> all;
+        for (const std::span names : {TrackerParameters::names(), AssociationOptions::names()}) {
+          all.insert(all.end(), names.begin(), names.end());
+        }
+        return all;
       });
 }
 
@@ -147,9 +202,12 @@ void bind_tracker(nb::module_& module) {
            [](SharedTracker* self, const TrackerOptions& options, std::string_view order) {
              new (self) SharedTracker(Tracker(options), order);
            })
+      .def("__init__", load)
+      .def("save", save)
       .def("add", add, "frame"_a.none(), "regions"_a, "id"_a.none(), "time"_a.none())
+      .def("add_all", add_all, "frame"_a.none(), "regions"_a, "ids"_a, "time"_a.none())
       .def("correct", correct, "id"_a, "frame"_a.none(), "regions"_a, "time"_a.none())
-      .def("update", update, "frame"_a.none(), "time"_a.none())
+      .def("update", update, "frame"_a.none(), "time"_a.none(), "detections"_a.none())
       .def("remove",
            [](SharedTracker& self, int id) {
              const auto turn = self.turns.take();

@@ -83,26 +83,29 @@ VideoReader open_video(const fs::path& input, const VideoOptions& options) {
 
 void bind_reader(nb::module_& module) {
   nb::class_<Reader>(module, "Reader")
-      .def("__init__",
-           [](Reader* self, const fs::path& input, int start, std::optional<int> end, bool reverse,
-              int threads, double frame_rate, bool ignore_damage) {
-             new (self) Reader(open_video(input, {.start = start,
-                                                  .end = end,
-                                                  .reverse = reverse,
-                                                  .threads = threads,
-                                                  .frame_rate = frame_rate,
-                                                  .ignore_damage = ignore_damage}));
-           },
-           "input"_a, "start"_a, "end"_a.none(), "reverse"_a, "threads"_a, "frame_rate"_a,
-           "ignore_damage"_a)
+      .def(
+          "__init__",
+          [](Reader* self, const fs::path& input, int start, std::optional<int> end, bool reverse,
+             int threads, double frame_rate, bool ignore_damage) {
+            new (self) Reader(open_video(input, {.start = start,
+                                                 .end = end,
+                                                 .reverse = reverse,
+                                                 .threads = threads,
+                                                 .frame_rate = frame_rate,
+                                                 .ignore_damage = ignore_damage}));
+          },
+          "input"_a, "start"_a, "end"_a.none(), "reverse"_a, "threads"_a, "frame_rate"_a,
+          "ignore_damage"_a)
       .def("read",
            [](Reader& self) -> nb::object {
              std::optional<VideoFrame> video = self.use([](auto& reader) { return reader.read(); });
              if (!video) return nb::none();
              return nb::make_tuple(video->index, to_python(video->frame, std::move(video->memory)));
            })
-      .def("first_index", [](Reader& self) { return self.use(std::mem_fn(&VideoReader::first_index)); })
-      .def("frame_rate", [](Reader& self) { return self.use(std::mem_fn(&VideoReader::frame_rate)); })
+      .def("first_index",
+           [](Reader& self) { return self.use(std::mem_fn(&VideoReader::first_index)); })
+      .def("frame_rate",
+           [](Reader& self) { return self.use(std::mem_fn(&VideoReader::frame_rate)); })
       .def("expected_frames",
            [](Reader& self) { return self.use(std::mem_fn(&VideoReader::expected_frames)); })
       .def("reads",
@@ -118,13 +121,14 @@ void bind_writer(nb::module_& module) {
            [](Writer* self, const fs::path& file, double frame_rate, int threads) {
              new (self) Writer(VideoWriter(file, frame_rate, threads));
            })
-      .def("write",
-           [](Writer& self, nb::handle source, std::string_view order, const nb::bytes& rows) {
-             const BorrowedFrame frame(source, parse_order(order), {}, Access::read, refuse_gpu);
-             const std::vector<Track> tracks = to_tracks(rows);
-             self.use([&](VideoWriter& writer) { writer.write(frame.frame(), tracks); });
-           },
-           "frame"_a.none(), "order"_a, "rows"_a)
+      .def(
+          "write",
+          [](Writer& self, nb::handle source, std::string_view order, const nb::bytes& rows) {
+            const BorrowedFrame frame(source, parse_order(order), {}, Access::read, refuse_gpu);
+            const std::vector<Track> tracks = to_tracks(rows);
+            self.use([&](VideoWriter& writer) { writer.write(frame.frame(), tracks); });
+          },
+          "frame"_a.none(), "order"_a, "rows"_a)
       .def("close", [](Writer& self) { self.use(std::mem_fn(&VideoWriter::close)); });
 }
 
@@ -151,27 +155,28 @@ nb::object next_result(Run& run) {
 }
 
 nb::object last_frame(Run& run) {
-  std::optional<VideoFrame> video =
-      run.use([](const Job& job) { return job.last ? std::optional(job.last->video) : std::nullopt; });
+  std::optional<VideoFrame> video = run.use(
+      [](const Job& job) { return job.last ? std::optional(job.last->video) : std::nullopt; });
   return video ? to_python(video->frame, std::move(video->memory)) : nb::none();
 }
 
 void bind_run(nb::module_& module) {
   nb::class_<Keyframe>(module, "Keyframe")
-      .def("__init__",
-           [](Keyframe* self, int frame, int id, const Regions& regions) {
-             new (self) Keyframe{.frame = frame, .id = id, .region = region_at(regions, 0)};
-           });
+      .def("__init__", [](Keyframe* self, int frame, int id, const Regions& regions) {
+        new (self) Keyframe{.frame = frame, .id = id, .region = region_at(regions, 0)};
+      });
   module.def("read_keyframes", read_keyframes);
   nb::class_<Run>(module, "Run")
-      .def("__init__",
-           [](Run* self, Reader& reader, std::vector<Keyframe> keyframes,
-              const TrackerOptions& options, const std::optional<fs::path>& output,
-              std::string_view format, const std::optional<fs::path>& video_output) {
-             new (self) Run(start_job(reader, std::move(keyframes), options, output, format, video_output));
-           },
-           "reader"_a, "keyframes"_a, "options"_a, "output"_a.none(), "format"_a,
-           "video_output"_a.none())
+      .def(
+          "__init__",
+          [](Run* self, Reader& reader, std::vector<Keyframe> keyframes,
+             const TrackerOptions& options, const std::optional<fs::path>& output,
+             std::string_view format, const std::optional<fs::path>& video_output) {
+            new (self)
+                Run(start_job(reader, std::move(keyframes), options, output, format, video_output));
+          },
+          "reader"_a, "keyframes"_a, "options"_a, "output"_a.none(), "format"_a,
+          "video_output"_a.none())
       .def("next", next_result)
       .def("frame", last_frame)
       .def("unstarted_ids",

@@ -155,10 +155,14 @@ nb::object to_numpy(const ImageView& image, nb::handle owner, Access access) {
                                 : to_python<nb::numpy>(image, owner);
 }
 
+Call::Call(nb::handle stream) {
+  if (!stream.is_none()) given_stream_ = array_helper("stream_handle")(stream);
+}
+
 Stream Call::choose(nb::handle source, Device device, const Stream* current) {
   if (stream_.device().is_cuda()) return Stream::wrap(device, stream_.native());
-  if (!given_stream_.is_none()) {
-    stream_ = wrap(device, array_helper("stream_handle")(given_stream_));
+  if (given_stream_) {
+    stream_ = wrap(device, given_stream_);
   } else if (current != nullptr) {
     stream_ = *current;
   } else {

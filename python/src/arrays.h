@@ -79,7 +79,7 @@ nb::capsule keep(T value) {
 class Call {
  public:
   /// `stream` is None, lockon's, PyTorch's, CuPy's or an integer handle.
-  explicit Call(nb::handle stream = nb::none()) : given_stream_(stream) {}
+  explicit Call(nb::handle stream = nb::none());
 
   Array input(nb::handle source, std::string_view name);
   /// `out`, checked against `shape` and `depth`, or a new array if it is None. Follows an `input`.
@@ -103,7 +103,7 @@ class Call {
   Array borrow(nb::handle source, std::string_view name, Access access);
   Stream choose(nb::handle source, Device device, const Stream* current);
 
-  nb::handle given_stream_;
+  nb::object given_stream_;  // Its integer handle.
   nb::object first_;
   Device device_;
   Stream stream_;

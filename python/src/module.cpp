@@ -42,7 +42,8 @@ void bind_core(nb::module_& module) {
   module.attr("version") = LOCKON_VERSION;
   module.def("built_with_cuda", built_with_cuda, "Whether this build has the CUDA back end.");
   module.def("copy", copy_array, "image"_a.none(), nb::kw_only(), "out"_a = nb::none(),
-             "stream"_a = nb::none(), "A packed copy of `image` on its device, or a copy into `out`.");
+             "stream"_a = nb::none(),
+             "A packed copy of `image` on its device, or a copy into `out`.");
   module.def("cpu_cores", cpu_cores);
   module.def("why_unavailable",
              [](std::string_view device) { return why_unavailable(Device::parse(device)); });

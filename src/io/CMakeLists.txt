@@ -5,7 +5,8 @@ target_sources(lockon_io PRIVATE
   box_file.cpp canvas.cpp draw.cpp file.cpp folder.cpp image_file.cpp image_source.cpp jpeg.cpp
   png.cpp pnm.cpp read_ahead.cpp table.cpp text.cpp track_writer.cpp video_reader.cpp
   video_tracker.cpp video_writer.cpp y4m_sink.cpp y4m_source.cpp)
-lockon_tests(box_file_test.cpp draw_test.cpp text_test.cpp track_writer_test.cpp video_test.cpp)
+lockon_tests(box_file_test.cpp draw_test.cpp image_file_test.cpp text_test.cpp
+  track_writer_test.cpp video_test.cpp)
 
 if(LOCKON_FFMPEG)
   find_package(PkgConfig)

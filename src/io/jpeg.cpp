@@ -5,6 +5,7 @@
 // clang-format on
 
 #include <array>
+#include <cstdlib>
 #include <memory>
 
 #include "core/fail.h"
@@ -87,6 +88,38 @@ Image decode_jpeg(std::string_view bytes) {
   }
   if (orientation == Orientation{}) return image;
   return copy_to(orientation.apply(image), Device::cpu());
+}
+
+std::string encode_jpeg(const ImageView& image, int quality) {
+  jpeg_error_mgr errors{};
+  jpeg_compress_struct encoder{.err = jpeg_std_error(&errors)};
+  errors.error_exit = throw_error;
+  jpeg_create_compress(&encoder);
+  unsigned char* bytes = nullptr;
+  unsigned long size = 0;
+  const auto destroy = [&](j_compress_ptr) {
+    // Only this call tells where the buffer is, after it has grown.
+    if (encoder.dest != nullptr) encoder.dest->term_destination(&encoder);
+    jpeg_destroy_compress(&encoder);
+    std::free(bytes);
+  };
+  const std::unique_ptr<jpeg_compress_struct, decltype(destroy)> cleanup(&encoder, destroy);
+  jpeg_mem_dest(&encoder, &bytes, &size);
+  encoder.image_width = image.width;
+  encoder.image_height = image.height;
+  encoder.input_components = image.channels;
+  encoder.in_color_space = image.channels == 1   ? JCS_GRAYSCALE
+                           : image.channels == 3 ? JCS_EXT_BGR
+                                                 : JCS_EXT_BGRX;
+  jpeg_set_defaults(&encoder);
+  jpeg_set_quality(&encoder, quality, TRUE);
+  jpeg_start_compress(&encoder, TRUE);
+  for (int y = 0; y < image.height; ++y) {
+    JSAMPROW row = image.at(0, y);
+    jpeg_write_scanlines(&encoder, &row, 1);
+  }
+  jpeg_finish_compress(&encoder);
+  return {reinterpret_cast<const char*>(bytes), size};
 }
 
 }  // namespace lockon::io

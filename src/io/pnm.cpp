@@ -57,4 +57,23 @@ Image decode_pnm(std::string_view bytes) {
   return image;
 }
 
+std::string encode_pnm(const ImageView& image) {
+  const bool wide = image.depth == Depth::u16;
+  const int channels = std::min(image.channels, 3);
+  std::string bytes = std::format("P{}\n{} {}\n{}\n", channels == 1 ? 5 : 6, image.width,
+                                  image.height, wide ? 65535 : 255);
+  std::size_t next = bytes.size();
+  bytes.resize(next + (std::size_t{1} * image.width * image.height * channels * (wide ? 2 : 1)));
+  for (int y = 0; y < image.height; ++y) {
+    for (int x = 0; x < image.width; ++x) {
+      for (int c = channels - 1; c >= 0; --c) {
+        const unsigned value = wide ? *image.at<std::uint16_t>(x, y, c) : *image.at(x, y, c);
+        if (wide) bytes[next++] = static_cast<char>(value >> 8);
+        bytes[next++] = static_cast<char>(value);
+      }
+    }
+  }
+  return bytes;
+}
+
 }  // namespace lockon::io

@@ -16,6 +16,9 @@ struct TrackerArguments {
   std::optional<std::string> preset;
   std::string device = "auto";
   int threads = 0;
+  std::optional<double> give_up;
+  std::vector<std::string> settings;  ///< Each is "name=value".
+  int detect_every = 1;
 
   /// Throws if the device cannot be used.
   [[nodiscard]] TrackerOptions options() const;
@@ -25,6 +28,7 @@ struct TrackArguments {
   std::filesystem::path input;
   std::vector<std::string> boxes;
   std::optional<std::filesystem::path> boxes_file;
+  std::optional<std::filesystem::path> detections;
   TrackerArguments tracker;
   VideoOptions video;
   std::filesystem::path output = "-";

@@ -12,8 +12,10 @@
 namespace lockon::cli {
 
 int eval(const EvalArguments& arguments, const std::stop_token& stop) {
-  EvalOptions options = {
-      .tracker = arguments.tracker.options(), .reverse = arguments.reverse, .stop = stop};
+  EvalOptions options = {.tracker = arguments.tracker.options(),
+                         .reverse = arguments.reverse,
+                         .detect_every = arguments.tracker.detect_every,
+                         .stop = stop};
   if (arguments.plot) {
     // This also keeps the plot from replacing an input, none of which is an SVG file.
     if (io::extension_of(*arguments.plot) != ".svg") {
@@ -24,6 +26,10 @@ int eval(const EvalArguments& arguments, const std::stop_token& stop) {
   std::vector<Sequence> sequences;
   for (const std::filesystem::path& folder : arguments.folders) {
     std::ranges::move(find_sequences(folder), std::back_inserter(sequences));
+  }
+  if (arguments.plot &&
+      std::ranges::all_of(sequences, [](auto& one) { return one.truth.empty(); })) {
+    fail("--plot draws the curves of single targets, and these sequences are all crowds");
   }
 
   Evaluation evaluation;

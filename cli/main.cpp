@@ -25,7 +25,7 @@ CLI::Validator decimal() {
 template <class T>
 CLI::Option* add_optional(CLI::App& command, const std::string& name, std::optional<T>& target,
                           const std::string& help) {
-  using Parsed = std::conditional_t<std::is_same_v<T, int>, int, std::string>;
+  using Parsed = std::conditional_t<std::is_arithmetic_v<T>, T, std::string>;
   return command.add_option_function<Parsed>(
       name, [&target](const Parsed& value) { target = value; }, help);
 }
@@ -39,6 +39,15 @@ void add_tracker_options(CLI::App& command, TrackerArguments& arguments) {
       ->transform(decimal())
       ->check(CLI::Range(0, limits::threads).description(""))
       ->type_name("N");
+  command
+      .add_option("--detect-every", arguments.detect_every, "Use detections in frames 0, N, 2N ...")
+      ->transform(decimal())
+      ->type_name("N");
+  add_optional(command, "--give-up", arguments.give_up, "Drop a target that is lost for this long")
+      ->type_name("SECONDS");
+  command.add_option("--set", arguments.settings, "Change a parameter, such as start_score=0.4")
+      ->allow_extra_args(false)
+      ->type_name("NAME=VALUE");
 }
 
 CLI::App* add_track(CLI::App& app, TrackArguments& arguments) {
@@ -56,6 +65,9 @@ CLI::App* add_track(CLI::App& app, TrackArguments& arguments) {
       ->type_name("X,Y,W,H");
   add_optional(command, "--boxes", arguments.boxes_file,
                "Rows of frame,id,x,y,w,h that start and correct targets")
+      ->type_name("FILE");
+  add_optional(command, "--detections", arguments.detections,
+               "A MOTChallenge file of detections that start, correct and end targets")
       ->type_name("FILE");
   add_tracker_options(command, arguments.tracker);
   command.add_option("--start", arguments.video.start, "The lowest frame to track, counted from 0")
@@ -87,7 +99,7 @@ CLI::App* add_eval(CLI::App& app, EvalArguments& arguments) {
   command
       .add_option_function<std::vector<std::string>>(
           "DIR", [&](const auto& names) { arguments.folders.assign(names.begin(), names.end()); },
-          "A sequence or a folder of them: lockon, OTB, VOT, GOT-10k or LaSOT")
+          "A sequence or a folder of them: lockon, OTB, VOT, GOT-10k, LaSOT or MOTChallenge")
       ->required()
       ->type_name("");
   add_tracker_options(command, arguments.tracker);

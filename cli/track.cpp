@@ -10,6 +10,7 @@
 #include "io/file.h"
 #include "io/folder.h"
 #include "lockon/box_file.h"
+#include "lockon/detection_file.h"
 #include "lockon/track_writer.h"
 #include "lockon/video_tracker.h"
 #include "progress.h"
@@ -55,7 +56,8 @@ void check_outputs(const TrackArguments& arguments, const VideoReader& reader,
   std::vector outputs = {real(arguments.output)};
   if (arguments.video_output) outputs.push_back(real(*arguments.video_output));
   for (const fs::path& output : outputs) {
-    if (reader.reads(output) || (box_file && io::same_file(output, *box_file))) {
+    const auto is = [&](const auto& input) { return input && io::same_file(output, *input); };
+    if (reader.reads(output) || is(box_file) || is(arguments.detections)) {
       fail("the output {} is also an input: choose another name", output.string());
     }
     io::check_folder_of(output);
@@ -91,7 +93,8 @@ bool write_all(VideoTracker& run, TrackWriter& rows, VideoWriter* video, bool sh
 int track(const TrackArguments& arguments, const std::stop_token& stop) {
   const TrackerOptions options = arguments.tracker.options();
   const TrackFormat format = format_of(arguments);
-  if (arguments.input == "-" && (isatty(STDIN_FILENO) != 0 || arguments.boxes_file == "-")) {
+  if (arguments.input == "-" &&
+      (isatty(STDIN_FILENO) != 0 || arguments.boxes_file == "-" || arguments.detections == "-")) {
     fail("the input is -, so standard input must be a pipe or a file of Y4M");
   }
   VideoOptions video_options = arguments.video;
@@ -102,7 +105,14 @@ int track(const TrackArguments& arguments, const std::stop_token& stop) {
 
   std::vector<Keyframe> keyframes = named_targets(arguments, reader.first_index());
   std::optional<fs::path> box_file = arguments.boxes_file;
-  if (keyframes.empty()) {
+  Detector detector;
+  if (arguments.detections) {
+    if (format == TrackFormat::vot) fail("the vot format holds one target, not detected ones");
+    detector = [file = DetectionFile(*arguments.detections, arguments.tracker.detect_every)](
+                   const VideoFrame& frame) { return file.in_frame(frame.index); };
+  } else if (arguments.tracker.detect_every != 1) {
+    fail("--detect-every needs --detections FILE");
+  } else if (keyframes.empty()) {
     box_file = ground_truth_beside(arguments.input);
     if (!box_file) fail("no target to track: name one with --box X,Y,W,H or --boxes FILE");
     keyframes = {target_from(*box_file, reader.first_index())};
@@ -113,12 +123,12 @@ int track(const TrackArguments& arguments, const std::stop_token& stop) {
   }
   check_outputs(arguments, reader, box_file);
 
-  TrackWriter rows(arguments.output, format);
+  TrackWriter rows(arguments.output, format, arguments.detections.has_value());
   std::optional<VideoWriter> video;
   if (arguments.video_output) {
     video.emplace(*arguments.video_output, reader.frame_rate(), options.threads);
   }
-  VideoTracker run(std::move(reader), std::move(keyframes), options);
+  VideoTracker run(std::move(reader), std::move(keyframes), options, std::move(detector));
   const bool rows_on_screen = arguments.output == "-" && isatty(STDOUT_FILENO) != 0;
   const bool complete = write_all(run, rows, video ? &*video : nullptr, !rows_on_screen);
   if (video) video->close();
@@ -128,7 +138,7 @@ int track(const TrackArguments& arguments, const std::stop_token& stop) {
       !missed.empty() && !stop.stop_requested()) {
     say(std::format("{} of {} targets had no box in the frames that were tracked, such as id {}",
                     missed.size(), targets, *missed.begin()));
-    if (missed.size() == targets) return 1;
+    if (missed.size() == targets && !arguments.detections) return 1;
   }
   return 0;
 }

@@ -132,7 +132,7 @@ def test_sound_that_outlasts_the_picture_is_not_damage(tmp_path):
 def test_a_change_of_size_rescales_the_boxes(tmp_path):
     # At a change of size, FFmpeg's decoder drops the frames that it holds back for reordering.
     first = encode(tmp_path / "1.ts", "-frames:v", 15, "-bf", 0)
-    second = encode(tmp_path / "2.ts", "-vf", "trim=start_frame=15,scale=384:256")
+    second = encode(tmp_path / "2.ts", "-vf", "trim=start_frame=15,scale=384:256", "-bf", 0)
     joined = tmp_path / "joined.h264"
     for part in (first, second):
         ffmpeg("-i", part, "-c", "copy", part.with_suffix(".h264"))

@@ -16,15 +16,16 @@ enum class TrackFormat : std::uint8_t { csv, jsonl, vot, mot };
 /// Reads "csv", "jsonl", "vot" or "mot".
 TrackFormat parse_track_format(std::string_view name);
 
-/// The rows of one frame, each with its newline. `vot` takes at most one track.
-std::string format_tracks(TrackFormat format, int frame, double time,
-                          std::span<const Track> tracks);
+/// The rows of one frame, each with its newline. `vot` takes at most one track. With
+/// `detected`, `csv` and `jsonl` also give each track's class and detection.
+std::string format_tracks(TrackFormat format, int frame, double time, std::span<const Track> tracks,
+                          bool detected = false);
 
 /// Writes results frame by frame, unbuffered. Whatever fails, a file ends on a whole row.
 class TrackWriter {
  public:
   /// "-" is standard output. A file is created by the first `write`.
-  TrackWriter(const std::filesystem::path& file, TrackFormat format);
+  TrackWriter(const std::filesystem::path& file, TrackFormat format, bool detected = false);
   TrackWriter(TrackWriter&&) noexcept;
   TrackWriter& operator=(TrackWriter&&) noexcept;
   TrackWriter(const TrackWriter&) = delete;

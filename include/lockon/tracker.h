@@ -28,7 +28,8 @@ struct Track {
   bool operator==(const Track&) const = default;
 };
 
-/// A detector's findings in one frame. Unset means that it did not run; empty, that it found nothing.
+/// A detector's findings in one frame. Unset means that it did not run; empty, that it found
+/// nothing.
 using FrameDetections = std::optional<std::span<const Detection>>;
 
 /// Follows any number of targets through one video.
@@ -58,6 +59,8 @@ class Tracker {
   void correct(int id, const Frame& frame, const Box& box);
   void remove(int id);
   [[nodiscard]] bool contains(int id) const;
+  /// Leaves the ids below `count` to the caller: no target is given one unless `add` names it.
+  void reserve_ids(int count);
 
   /// Finds every target in the next frame, and returns `tracks()`.
   std::span<const Track> update(const Frame& frame);
@@ -69,7 +72,8 @@ class Tracker {
   [[nodiscard]] std::span<const Track> tracks() const;
 
   [[nodiscard]] const TrackerOptions& options() const;
-  /// Where the tracker runs; unset until the options or a first target have decided it.
+  /// Where the tracker runs; unset until the options or a first target have decided it. Without
+  /// a device in the options, it moves to a GPU when frames come from one or targets become many.
   [[nodiscard]] std::optional<Device> device() const;
   /// The queue on which frames on GPU `device` are read: work that fills a frame must be finished,
   /// or be ordered before this stream.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <set>
 #include <span>
@@ -18,6 +19,9 @@ struct TrackedFrame {
   double update_seconds = 0;      ///< The time that `Tracker::update` took.
 };
 
+/// Gives the detections of a frame, which must stay valid until it is called again.
+using Detector = std::function<FrameDetections(const VideoFrame&)>;
+
 /// Runs a tracker over a video, starting and correcting targets at keyframes:
 ///
 ///     VideoTracker run(VideoReader("clip.mp4"), {{.region = Box{70, 51, 107, 87}}});
@@ -25,7 +29,7 @@ struct TrackedFrame {
 class VideoTracker {
  public:
   VideoTracker(VideoReader reader, std::vector<Keyframe> keyframes,
-               const TrackerOptions& options = {});
+               const TrackerOptions& options = {}, Detector detector = {});
 
   /// Tracks the next frame; nothing at the end of the video.
   std::optional<TrackedFrame> next();
@@ -37,12 +41,15 @@ class VideoTracker {
   [[nodiscard]] Tracker& tracker() { return tracker_; }
 
  private:
+  void apply(std::span<const Keyframe> keyframes, const Frame& frame);
   void apply(const Keyframe& keyframe, const Frame& frame);
 
   VideoReader reader_;
   std::vector<Keyframe> keyframes_;  // By rising frame.
   Tracker tracker_;
+  Detector detector_;
   std::set<int> unstarted_;
+  std::optional<int> last_index_;
 };
 
 }  // namespace lockon

@@ -107,6 +107,27 @@ Sequence load(const fs::path& folder, std::string name, const fs::path& truth_fi
   return sequence;
 }
 
+/// `name`.txt, in `folder` or in a folder of that name within it.
+std::optional<fs::path> mot_file(const fs::path& folder, const std::string& name) {
+  for (const fs::path& file : {folder / (name + ".txt"), folder / name / (name + ".txt")}) {
+    if (fs::is_regular_file(file)) return file;
+  }
+  return {};
+}
+
+Sequence load_crowd(const fs::path& folder, std::string name, CrowdFiles files) {
+  if (const fs::path info = folder / "seqinfo.ini"; fs::exists(info)) {
+    io::for_each_line(info, [&](std::string_view line, int /*number*/) {
+      const std::size_t sign = line.find('=');
+      if (io::lowercase(io::trim(line.substr(0, sign))) != "framerate") return;
+      files.frame_rate = io::to_number(io::trim(line.substr(sign + 1)));
+    });
+  }
+  return {.name = std::move(name),
+          .input = video_in(folder).value_or(folder),
+          .crowd = std::move(files)};
+}
+
 /// What tells apart the targets of one folder: ".2" for "groundtruth_rect.2.txt".
 std::string target_suffix(const fs::path& truth_file) {
   const fs::path stem = truth_file.stem();
@@ -123,6 +144,12 @@ void collect(const fs::path& folder, std::set<fs::path>& visited,
   for (const fs::path& file : truth_files) {
     sequences.push_back(
         load(folder, truth_files.size() > 1 ? name + target_suffix(file) : name, file));
+  }
+  const std::optional<fs::path> detections = mot_file(folder, "det");
+  const std::optional<fs::path> truth = mot_file(folder, "gt");
+  if (detections && truth) {
+    sequences.push_back(load_crowd(folder, name, {.detections = *detections, .truth = *truth}));
+    return;
   }
   if (!truth_files.empty()) return;
   const auto is_folder = [](const fs::directory_entry& entry) {
@@ -146,8 +173,8 @@ std::vector<Sequence> find_sequences(const fs::path& folder) {
   collect(folder, visited, sequences);
   if (sequences.empty()) {
     fail(
-        "there are no sequences in {}: expected folders that hold groundtruth*.txt, and a video "
-        "or images",
+        "there are no sequences in {}: expected folders that hold a video or images, with "
+        "groundtruth*.txt or with det.txt and gt.txt",
         folder.string());
   }
   return sequences;

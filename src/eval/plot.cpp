@@ -77,7 +77,8 @@ std::string draw(const Panel& panel, const Evaluation& evaluation, int left) {
 
 }  // namespace
 
-std::string to_svg(const Evaluation& evaluation) {
+std::string to_svg(const Evaluation& all) {
+  const Evaluation evaluation = all.only(false);
   const Panel success = {
       .title = "Success",
       .measure = "AUC",

@@ -2,7 +2,8 @@ find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 target_link_libraries(lockon_io PRIVATE JPEG::JPEG PNG::PNG Threads::Threads)
 target_sources(lockon_io PRIVATE
-  box_file.cpp canvas.cpp draw.cpp file.cpp folder.cpp image_file.cpp image_source.cpp jpeg.cpp
+  box_file.cpp box_row.cpp canvas.cpp detection_file.cpp
+  draw.cpp file.cpp folder.cpp image_file.cpp image_source.cpp jpeg.cpp
   png.cpp pnm.cpp read_ahead.cpp table.cpp text.cpp track_writer.cpp video_reader.cpp
   video_tracker.cpp video_writer.cpp y4m_sink.cpp y4m_source.cpp)
 lockon_tests(box_file_test.cpp draw_test.cpp image_file_test.cpp text_test.cpp

@@ -1,12 +1,12 @@
 #include "lockon/box_file.h"
 
 #include <algorithm>
-#include <climits>
 #include <cmath>
 #include <map>
 #include <utility>
 
 #include "core/fail.h"
+#include "io/box_row.h"
 #include "io/file.h"
 #include "io/folder.h"
 #include "io/table.h"
@@ -16,85 +16,17 @@ namespace lockon {
 namespace {
 
 namespace fs = std::filesystem;
+using io::is_absent;
+using io::named_region;
 using io::Row;
+using io::to_index;
+using io::to_region;
 using Column = std::optional<std::size_t>;
-
-/// The region in 4 or 8 fields.
-Region to_region(std::span<const std::string_view> fields) {
-  if (fields.size() != 4 && fields.size() != 8) {
-    fail("found {} values: expected x,y,w,h, or the 8 numbers of four corners", fields.size());
-  }
-  std::array<float, 8> v{};
-  std::ranges::transform(fields, v.begin(), [](std::string_view field) {
-    return static_cast<float>(io::to_number(field));
-  });
-  if (fields.size() == 4) return Box{.x = v[0], .y = v[1], .width = v[2], .height = v[3]};
-  Corners corners;
-  for (std::size_t i = 0; i < corners.size(); ++i) corners[i] = {.x = v[2 * i], .y = v[2 * i + 1]};
-  return corners;
-}
-
-/// The region in the columns that the header names, if it names any.
-std::optional<Region> named_region(const Row& row) {
-  const auto read = [&](std::initializer_list<Column> columns) -> std::optional<Region> {
-    std::vector<std::string_view> fields;
-    for (const Column column : columns) {
-      if (!column) return {};
-      fields.push_back(row[*column]);
-    }
-    return to_region(fields);
-  };
-  const Column x = row.column({"x", "left", "bbleft", "x1", "xmin", "xtl"});
-  const Column y = row.column({"y", "top", "bbtop", "y1", "ymin", "ytl"});
-  const Column width = row.column({"w", "width", "bbwidth"});
-  const Column height = row.column({"h", "height", "bbheight"});
-  const Column right = row.column({"x2", "right", "xmax", "xbr"});
-  const Column bottom = row.column({"y2", "bottom", "ymax", "ybr"});
-  if (!(x || y || width || height)) return {};
-  if (row.fields.size() > row.header.size()) {
-    fail("found {} values under a header of {} names", row.fields.size(), row.header.size());
-  }
-  if (auto box = read({x, y, width, height})) return box;
-  if (auto corners = read({x, y, right, bottom, row.column({"x3"}), row.column({"y3"}),
-                           row.column({"x4"}), row.column({"y4"})})) {
-    return corners;
-  }
-  if (const auto edges = read({x, y, right, bottom})) {
-    Box box = std::get<Box>(*edges);
-    box.width -= box.x;
-    box.height -= box.y;
-    return box;
-  }
-  fail("the header above does not name the columns x, y, w and h");
-}
-
-/// Whether `region` is NaN throughout, which is how files say that there is none.
-bool is_absent(const Region& region) {
-  int nans = 0;
-  const auto count = [&](float a, float b) { nans += int{std::isnan(a)} + int{std::isnan(b)}; };
-  if (const auto* box = std::get_if<Box>(&region)) {
-    count(box->x, box->y);
-    count(box->width, box->height);
-    nans *= 2;
-  } else {
-    for (const Point corner : std::get<Corners>(region)) count(corner.x, corner.y);
-  }
-  if (nans != 0 && nans != 8) fail("some of the box's values are missing or NaN");
-  return nans == 8;
-}
 
 bool is_roughly_parallelogram(const Corners& c) {
   const float skew =
       std::hypot(c[0].x + c[2].x - c[1].x - c[3].x, c[0].y + c[2].y - c[1].y - c[3].y);
   return !(skew > 0.25F * std::hypot(c[2].x - c[0].x, c[2].y - c[0].y));
-}
-
-int to_index(std::string_view field, std::string_view what) {
-  const double value = io::to_number(field);
-  if (!(value >= 0 && value < INT_MAX) || value != std::floor(value)) {
-    fail("the {} is {}: expected a whole number from 0", what, io::excerpt(field));
-  }
-  return static_cast<int>(value);
 }
 
 /// The keyframe in one row, unless the row says that the target is not there.
@@ -109,8 +41,8 @@ std::optional<Keyframe> to_keyframe(Row row) {
   Column frame = 0;
   Column id = 1;
   if (region) {
-    frame = row.column({"frame", "frameid", "frameindex", "framenumber"});
-    id = row.column({"id", "trackid", "targetid", "objectid"});
+    frame = io::frame_column(row);
+    id = io::id_column(row);
     if (!frame || !id) fail("the header above does not name the columns frame and id");
     const Column state = row.column({"state"});
     if (state && io::lowercase(row[*state]) == "lost") return {};

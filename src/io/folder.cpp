@@ -47,7 +47,7 @@ std::vector<fs::path> images_in(const fs::path& folder) {
   const auto wanted = [&](const fs::directory_entry& entry) {
     return is_image(entry.path()) && !entry.is_directory(error);
   };
-  for (const char* name : {"img", "color"}) {
+  for (const char* name : {"img", "img1", "color"}) {
     if (!fs::is_directory(folder / name, error)) continue;
     if (auto images = list_folder(folder / name, wanted); !images.empty()) return images;
   }

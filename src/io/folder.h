@@ -19,8 +19,8 @@ bool is_image(const fs::path& file);
 /// Whether the extension is a usual one for a video.
 bool is_video(const fs::path& file);
 
-/// The frames of a folder: the images in its subfolder "img" or "color", where benchmarks keep
-/// them, or else its own.
+/// The frames of a folder: the images in its subfolder "img", "img1" or "color", where benchmarks
+/// keep them, or else its own.
 std::vector<fs::path> images_in(const fs::path& folder);
 /// The images that a text file names, one a line, from the file's own folder.
 std::vector<fs::path> images_listed_in(const fs::path& list);

@@ -81,6 +81,10 @@ void Tracker::remove(int id) {
 
 bool Tracker::contains(int id) const { return state_->targets.find(id) != nullptr; }
 
+void Tracker::reserve_ids(int count) {
+  state_->next_id = std::max<long long>(state_->next_id, count);
+}
+
 std::span<const Track> Tracker::update(const Frame& frame) {
   Tracker* const self = this;
   update_all({&self, 1}, {&frame, 1});

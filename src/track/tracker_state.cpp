@@ -15,6 +15,16 @@ track::Vector size_of(const Frame& frame) {
   return {.x = static_cast<float>(frame.width()), .y = static_cast<float>(frame.height())};
 }
 
+/// Whether following `count` targets outweighs sending each frame to a GPU. The number of threads
+/// has no say, since results must not depend on it.
+bool repays_gpu(const TrackerParameters& parameters, std::size_t count) {
+  constexpr std::size_t enough_pixels = std::size_t{1} << 20;
+  const WindowParameters& window = parameters.window;
+  const HypothesisParameters& tried = parameters.hypotheses;
+  return count * window.fit_width * window.fit_height * tried.scales * tried.angles >=
+         enough_pixels;
+}
+
 }  // namespace
 
 Tracker::State::State(const TrackerOptions& chosen) : options(chosen) {
@@ -28,16 +38,33 @@ Tracker::State::State(const TrackerOptions& chosen) : options(chosen) {
   if (options.device) settle(*options.device);
 }
 
-track::Resources& Tracker::State::settle(Device fallback) {
-  if (!device_decided && (!resources || fallback.is_cuda())) {
-    auto fresh = std::make_unique<track::Resources>(fallback, options);
-    auto& [batch, models] = *fresh;
-    models.reserve(targets.size(), batch.stream());
-    for (std::size_t i = 0; const track::Target& target : targets.all()) {
-      copy_bytes(target.model, models.upcoming(i++), models.block_bytes(), batch.stream());
+void Tracker::State::move_to(Device device) {
+  auto fresh = std::make_unique<track::Resources>(device, options);
+  auto& [batch, models] = *fresh;
+  models.reserve(targets.size(), batch.stream());
+  for (std::size_t i = 0; const track::Target& target : targets.all()) {
+    copy_bytes(target.model, models.upcoming(i++), models.block_bytes(), batch.stream());
+  }
+  for (track::Target& target : targets.all()) target.model = models.take();
+  resources = std::move(fresh);
+  mirror = {};
+}
+
+track::Resources& Tracker::State::settle(Device frames_on, std::size_t count) {
+  const bool on_gpu = resources && resources->batch.stream().device().is_cuda();
+  if (options.device) {
+    if (!resources) move_to(*options.device);
+  } else if (frames_on.is_cuda()) {
+    if (!on_gpu) move_to(frames_on);
+  } else {
+    if (!on_gpu && !gpu_refused_ && repays_gpu(options.parameters, count)) {
+      try {
+        move_to(Device::cuda());
+      } catch (const Error&) {
+        gpu_refused_ = true;  // There is none, or it is full, and the CPU serves as well.
+      }
     }
-    for (track::Target& target : targets.all()) target.model = models.take();
-    resources = std::move(fresh);
+    if (!resources) move_to(frames_on);
   }
   device_decided = true;
   return *resources;
@@ -105,7 +132,7 @@ void Tracker::State::adopt_size(const Frame& frame) {
 void Tracker::State::start(std::span<const int> ids, std::span<const track::Pose> poses,
                            const Frame& frame) {
   if (ids.empty()) return;
-  auto& [batch, models] = settle(frame.device());
+  auto& [batch, models] = settle(frame.device(), targets.size() + ids.size());
   const track::Source source = readable(frame, batch.stream());
   batch.begin(ids.size());
   make_room(std::ranges::count(ids, nullptr, [&](int id) { return targets.find(id); }));

@@ -32,8 +32,9 @@ class Tracker::State {
  public:
   explicit State(const TrackerOptions& chosen);
 
-  /// The resources on the tracker's device, which becomes `fallback` if none is decided yet.
-  track::Resources& settle(Device fallback);
+  /// The resources on the device that suits `count` targets in frames on `frames_on`. Unless the
+  /// options name a device, a tracker begins on the CPU and may move to a GPU, once.
+  track::Resources& settle(Device frames_on, std::size_t count = 0);
   /// `wanted`, which no target may have, or else the id that follows `skipped` other new ones.
   [[nodiscard]] int free_id(std::optional<int> wanted, std::size_t skipped = 0);
   /// Starts a target at each pose, in place of any that has its id. The ids differ.
@@ -68,6 +69,8 @@ class Tracker::State {
     std::size_t jobs_led = 0;
   };
 
+  /// Takes the models, which are on the CPU, to `device`, or throws and changes nothing.
+  void move_to(Device device);
   track::Source readable(const Frame& frame, const Stream& stream);
   [[nodiscard]] track::Job start_job(const track::Source& source, const track::Pose& pose,
                                      std::byte* model) const;
@@ -89,6 +92,7 @@ class Tracker::State {
   void queue_starts();
   void finish_starts();
 
+  bool gpu_refused_ = false;
   std::vector<Track> tracks_;
   bool published_ = false;  ///< Whether `tracks_` agrees with `targets`.
   track::Association association_;

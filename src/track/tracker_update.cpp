@@ -45,7 +45,7 @@ void Tracker::State::update_all(std::span<Tracker* const> trackers, std::span<co
 void Tracker::State::join(State*& leaders) {
   turn_.jobs = targets.size();
   if (targets.empty() && (!turn_.detections || turn_.detections->empty())) return;
-  const Stream& own = settle(turn_.frame->device()).batch.stream();
+  const Stream& own = settle(turn_.frame->device(), targets.size()).batch.stream();
   State* leader = leaders;
   while (leader != nullptr && leader->resources->batch.stream().device() != own.device()) {
     leader = leader->turn_.next_leader;

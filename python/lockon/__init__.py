@@ -5,7 +5,9 @@ for tracks in lockon.track("clip.mp4", boxes=[(205, 151, 17, 50)]):
 """
 
 from lockon import _core, cv2
-from lockon._core import Error, Stream, built_with_cuda, copy
+from lockon._batch import batch
+from lockon._batch_job import Job, Result
+from lockon._core import Error, Stream, built_with_cuda, copy, read_image, write_image
 from lockon._detections import Detections
 from lockon._frame import Frame
 from lockon._options import parameters
@@ -20,6 +22,8 @@ __all__ = [
     "Detections",
     "Error",
     "Frame",
+    "Job",
+    "Result",
     "Run",
     "Stream",
     "Track",
@@ -27,11 +31,14 @@ __all__ = [
     "Tracks",
     "VideoReader",
     "VideoWriter",
+    "batch",
     "built_with_cuda",
     "copy",
     "cv2",
     "draw_tracks",
     "parameters",
+    "read_image",
     "track",
     "update_all",
+    "write_image",
 ]

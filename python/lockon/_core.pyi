@@ -95,6 +95,12 @@ class Writer:
 class Keyframe:
     def __init__(self, frame: int, id: int, regions: _Floats, /) -> None: ...
 
+def read_image(file: _Path) -> NDArray[np.uint8 | np.uint16]:
+    """Reads a JPEG, PNG, PGM or PPM file as gray or BGR."""
+
+def write_image(file: _Path, image: Any, *, jpeg_quality: int = 95) -> None:
+    """Writes a gray or BGR image, as the file's extension says."""
+
 def read_keyframes(file: _Path, /) -> list[Keyframe]: ...
 def same_file(a: _Path, b: _Path, /) -> bool: ...
 

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Mapping
-from typing import Literal, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 from numpy.typing import ArrayLike
 
@@ -118,6 +118,13 @@ def track(
             format = "jsonl" if str(output).lower().endswith(".jsonl") else "csv"
         native = _core.Run(reader._native, keyframes, options, output, format, video_out)
     return Run(native, os.fspath(source), reader.expected_frames)
+
+
+def check_options(options: Mapping[str, Any]) -> None:
+    """Raises what `track` would for a misspelled keyword or a bad parameter."""
+    named = {"boxes", *(track.__kwdefaults__ or ())} - {"output", "format"}
+    parameters = {name: value for name, value in options.items() if name not in named}
+    make_options(options.get("preset", "robust"), options.get("device"), None, parameters)
 
 
 def _keyframes(boxes: Boxes | None, first_frame: int) -> list[_core.Keyframe]:

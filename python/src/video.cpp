@@ -11,6 +11,7 @@
 #include "bindings.h"
 #include "frames.h"
 #include "io/file.h"
+#include "lockon/image_file.h"
 #include "lockon/track_writer.h"
 #include "lockon/video_tracker.h"
 #include "tracks.h"
@@ -189,12 +190,37 @@ void bind_run(nb::module_& module) {
       .def("close", &Run::close);
 }
 
+nb::object read_array(const fs::path& file) {
+  Image image;
+  {
+    const nb::gil_scoped_release released;
+    image = read_image(file);
+  }
+  return to_numpy(image, keep(image), Access::write);
+}
+
+void write_array(const fs::path& file, nb::handle source, int jpeg_quality) {
+  Call call;
+  const Array array = call.input(source, "image");
+  if (array.is_rgb() && array.shape().size() == 3) {
+    throw nb::type_error("image is a PIL image, which is not BGR: use its own save");
+  }
+  call.run([&, image = array.image()] {
+    call.stream().synchronize();
+    write_image(file, image, jpeg_quality);
+  });
+}
+
 }  // namespace
 
 void bind_video(nb::module_& module) {
   bind_reader(module);
   bind_writer(module);
   bind_run(module);
+  module.def("read_image", read_array, "file"_a,
+             "Reads a JPEG, PNG, PGM or PPM file as gray or BGR.");
+  module.def("write_image", write_array, "file"_a, "image"_a.none(), nb::kw_only(),
+             "jpeg_quality"_a = 95, "Writes a gray or BGR image, as the file's extension says.");
   module.def("why_no_ffmpeg", why_no_ffmpeg);
   module.def("same_file", io::same_file);
 }

@@ -1,7 +1,7 @@
 target_sources(lockon PRIVATE box.cpp device.cpp frame.cpp image.cpp memory.cpp stream.cpp)
 if(LOCKON_HAS_CUDA)
   target_sources(lockon PRIVATE gpu_cuda.cpp)
-  target_link_libraries(lockon PRIVATE CUDA::cudart_static)
+  target_link_libraries(lockon PRIVATE $<BUILD_INTERFACE:CUDA::cudart_static>)
   target_compile_definitions(lockon PUBLIC $<BUILD_INTERFACE:LOCKON_HAS_CUDA>)
 else()
   target_sources(lockon PRIVATE gpu_absent.cpp)

@@ -4,6 +4,7 @@ Beside each result is a record, .lockon/NAME/record.json, of the video and optio
 from. Files are written in that folder, and then renamed.
 """
 
+import functools
 import hashlib
 import json
 import os
@@ -13,7 +14,8 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from lockon._arrays import to_host
-from lockon._core import Error
+from lockon._core import Error, same_file
+from lockon._detections import Detections, detection_rows
 from lockon._run import TrackFormat, track
 from lockon._video import FilePath
 
@@ -87,6 +89,9 @@ def _run(task: Task, options: Mapping[str, Any]) -> Literal["done", "skipped"]:
         "video": _sample(task.source),
         "options": _digest(options),
     }
+    inputs = [task.source, *(value for value in options.values() if isinstance(value, Path))]
+    if any(same_file(task.file, file) for file in inputs):
+        raise Error(f"{task.file} is also an input: choose another name")
     if task.file.exists() and not task.overwrite:
         old = _read_record(folder)
         if all(old.get(key) == record[key] for key in ("video", "options")):
@@ -167,6 +172,10 @@ def _digest(options: Mapping[str, Any]) -> str:
 def _describe(value: Any) -> Any:
     if isinstance(value, Mapping):
         return [(_describe(key), _describe(each)) for key, each in value.items()]
+    if isinstance(value, Detections) or hasattr(value, "xyxy"):
+        return detection_rows(value)
+    if isinstance(value, functools.partial):
+        return _describe(value.func)
     if callable(value):
         return getattr(value, "__qualname__", type(value).__qualname__)
     return str(value) if isinstance(value, str | Path) else to_host(value).tolist()

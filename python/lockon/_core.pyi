@@ -1,5 +1,5 @@
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias, overload
 
 import numpy as np
@@ -113,6 +113,8 @@ class Run:
         output: _Path | None,
         format: str,
         video_output: _Path | None,
+        detections: _Path | Callable[[Frame, int], bytes | None] | None,
+        detect_every: int,
     ) -> None: ...
     def next(self) -> tuple[bytearray, int, float] | None: ...
     def frame(self) -> Frame | None: ...

@@ -2,28 +2,32 @@
 
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Literal, Self, TypeAlias
 
 from numpy.typing import ArrayLike
 
 from lockon import _core
 from lockon._boxes import many_regions, one_region
+from lockon._detections import detection_rows
 from lockon._frame import Frame
 from lockon._options import Preset, make_options
 from lockon._tracks import Tracks
 from lockon._video import FilePath, VideoReader
 
 Boxes: TypeAlias = ArrayLike | FilePath | Mapping[int, Mapping[int, ArrayLike]]
+# What gives a lockon.Detections or a supervision.Detections, or else None.
+DetectionSource: TypeAlias = FilePath | Callable[[Frame], Any] | Mapping[int, Any]
 TrackFormat: TypeAlias = Literal["csv", "jsonl", "vot", "mot"]
 
 
 class Run:
     """What `track` returns: an iterator over the `Tracks` of each frame."""
 
-    def __init__(self, native: _core.Run, source: str, expected_frames: int | None) -> None:
+    def __init__(self, native: _core.Run, source: str, expected_frames: int | None, detector: object) -> None:
         self._native: _core.Run | None = native
         self._source = source
+        self._detector = detector  # The native run only borrows it.
         self.expected_frames = expected_frames
         """How many frames there will be, if the input tells. For a video it is an estimate."""
 
@@ -40,7 +44,7 @@ class Run:
             raise StopIteration
         try:
             result = self._native.next()
-        except _core.Error:
+        except BaseException:
             self.close()
             raise
         if result is not None:
@@ -75,6 +79,8 @@ def track(
     source: FilePath,
     boxes: Boxes | None = None,
     *,
+    detections: DetectionSource | None = None,
+    detect_every: int = 1,
     preset: Preset = "robust",
     device: object = "auto",
     threads: int | None = None,
@@ -94,12 +100,20 @@ def track(
         source: A video, a folder of images or a list of images.
         boxes: The targets in the first frame, each x, y, w, h. Or `{frame: {id: box}}`, or a file
             of `frame,id,x,y,w,h` rows: a new id starts a target, and a known id corrects it.
+        detections: A function from a `Frame` to its `Detections`, `{frame: Detections}`, or a
+            MOTChallenge file. They start, correct and end targets.
+        detect_every: Use them only in frames 0, this, twice this and so on.
         output: A file for the rows, in `format`: by default "csv", or "jsonl" if so named.
         video_out: A video to write, with the tracks drawn on it.
 
     The other arguments are those of `Tracker` and `VideoReader`.
     """
     options = make_options(preset, device, threads, parameters)
+    if detect_every < 1:
+        raise _core.Error(f"detect_every is {detect_every}: expected 1 or more")
+    if detections is not None and format == "vot":
+        raise _core.Error("the vot format holds one target, not detected ones")
+    detector = _detector(detections)
     reader = VideoReader(
         source,
         start=start,
@@ -111,13 +125,13 @@ def track(
     )
     with reader:
         keyframes = _keyframes(boxes, reader._native.first_index())
-        if not keyframes:
-            raise _core.Error("there is no target to track: give boxes=[(x, y, w, h)]")
-        _check_outputs([output, video_out], reader, [boxes])
+        if not keyframes and detector is None:
+            raise _core.Error("there is no target to track: give boxes=[(x, y, w, h)] or detections")
+        _check_outputs([output, video_out], reader, [boxes, detections])
         if format is None:
             format = "jsonl" if str(output).lower().endswith(".jsonl") else "csv"
-        native = _core.Run(reader._native, keyframes, options, output, format, video_out)
-    return Run(native, os.fspath(source), reader.expected_frames)
+        native = _core.Run(reader._native, keyframes, options, output, format, video_out, detector, detect_every)
+    return Run(native, os.fspath(source), reader.expected_frames, detector)
 
 
 def check_options(options: Mapping[str, Any]) -> None:
@@ -125,6 +139,28 @@ def check_options(options: Mapping[str, Any]) -> None:
     named = {"boxes", *(track.__kwdefaults__ or ())} - {"output", "format"}
     parameters = {name: value for name, value in options.items() if name not in named}
     make_options(options.get("preset", "robust"), options.get("device"), None, parameters)
+
+
+def _detector(
+    source: DetectionSource | None,
+) -> FilePath | Callable[[Frame, int], bytes | None] | None:
+    if source is None or isinstance(source, str | os.PathLike):
+        return source
+    if isinstance(source, Mapping):
+        return lambda frame, index: detection_rows(source.get(index))
+    if not callable(source):
+        raise TypeError(
+            f"detections is a {type(source).__name__}: expected a function of a frame, "
+            "{frame: Detections} or a file"
+        )
+
+    def detect(frame: Frame, index: int) -> bytes | None:
+        try:
+            return detection_rows(source(frame))
+        except StopIteration as error:  # It would pass for the end of the video.
+            raise RuntimeError(f"the detector raised StopIteration in frame {index}") from error
+
+    return detect
 
 
 def _keyframes(boxes: Boxes | None, first_frame: int) -> list[_core.Keyframe]:

@@ -169,7 +169,8 @@ def update_all(
     natives = [_native_of(tracker) for tracker in trackers]
     frames = list(frames)
     times = [None] * len(natives) if times is None else list(times)
-    rows = [None] * len(natives) if detections is None else list(map(detection_rows, detections))
+    found = [None] * len(natives) if detections is None else detections
+    rows = [detection_rows(each) for each in found]
     for name, values in (("frames", frames), ("times", times), ("detections", rows)):
         if len(values) != len(natives):
             raise _core.Error(

@@ -72,14 +72,6 @@ void correct(SharedTracker& self, int id, nb::handle source, const Regions& regi
   }
 }
 
-/// Views the structs in `rows`, which is bytes or None.
-FrameDetections to_detections(nb::handle rows) {
-  static_assert(sizeof(Detection) == 24, "lockon/_detections.py repeats the layout");
-  if (rows.is_none()) return {};
-  const auto bytes = nb::cast<nb::bytes>(rows);
-  return std::span(static_cast<const Detection*>(bytes.data()), bytes.size() / sizeof(Detection));
-}
-
 nb::bytearray update(SharedTracker& self, nb::handle source, Time time, nb::handle rows) {
   const auto turn = self.turns.take();
   const BorrowedFrame frame = self.read(source, time);

@@ -47,6 +47,14 @@ inline std::vector<Track> to_tracks(const nb::bytes& bytes) {
   return tracks;
 }
 
+/// Views the structs in `rows`, which is bytes or None.
+inline FrameDetections to_detections(nb::handle rows) {
+  static_assert(sizeof(Detection) == 24, "lockon/_detections.py repeats the layout");
+  if (rows.is_none()) return {};
+  const auto bytes = nb::cast<nb::bytes>(rows);
+  return std::span(static_cast<const Detection*>(bytes.data()), bytes.size() / sizeof(Detection));
+}
+
 /// Rows of x, y, w, h, or of four corners.
 using Regions = nb::ndarray<const float, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 

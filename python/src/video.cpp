@@ -11,6 +11,7 @@
 #include "bindings.h"
 #include "frames.h"
 #include "io/file.h"
+#include "lockon/detection_file.h"
 #include "lockon/image_file.h"
 #include "lockon/track_writer.h"
 #include "lockon/video_tracker.h"
@@ -133,14 +134,33 @@ void bind_writer(nb::module_& module) {
       .def("close", [](Writer& self) { self.use(std::mem_fn(&VideoWriter::close)); });
 }
 
+/// `source` is None, a file, or a function of a frame and its index that outlives the result.
+Detector make_detector(nb::handle source, int every) {
+  if (source.is_none()) return {};
+  if (PyCallable_Check(source.ptr()) == 0) {
+    return [file = DetectionFile(nb::cast<fs::path>(source), every)](const VideoFrame& video) {
+      return file.in_frame(video.index);
+    };
+  }
+  return [source, every, found = std::vector<Detection>()](const VideoFrame& video) mutable -> FrameDetections {
+    if (video.index % every != 0) return {};
+    const nb::gil_scoped_acquire held;
+    const nb::object rows = source(to_python(video.frame, video.memory), video.index);
+    const FrameDetections given = to_detections(rows);
+    if (!given) return {};
+    found.assign(given->begin(), given->end());
+    return found;
+  };
+}
+
 Job start_job(Reader& reader, std::vector<Keyframe> keyframes, const TrackerOptions& options,
               const std::optional<fs::path>& output, std::string_view format,
-              const std::optional<fs::path>& video_output) {
+              const std::optional<fs::path>& video_output, const Detector& detector) {
   Job job = reader.use([&](VideoReader& video) {
-    return Job{.tracker = VideoTracker(std::move(video), std::move(keyframes), options)};
+    return Job{.tracker = VideoTracker(std::move(video), std::move(keyframes), options, detector)};
   });
   reader.close();
-  if (output) job.rows.emplace(*output, parse_track_format(format));
+  if (output) job.rows.emplace(*output, parse_track_format(format), detector != nullptr);
   if (video_output) {
     job.video.emplace(*video_output, job.tracker.reader().frame_rate(), options.threads);
   }
@@ -172,12 +192,11 @@ void bind_run(nb::module_& module) {
           "__init__",
           [](Run* self, Reader& reader, std::vector<Keyframe> keyframes,
              const TrackerOptions& options, const std::optional<fs::path>& output,
-             std::string_view format, const std::optional<fs::path>& video_output) {
-            new (self)
-                Run(start_job(reader, std::move(keyframes), options, output, format, video_output));
+             std::string_view format, const std::optional<fs::path>& video_output, nb::handle detections, int detect_every) {
+new (self) Run(start_job(reader, std::move(keyframes), options, output, format, video_output, make_detector(detections, detect_every)));
           },
           "reader"_a, "keyframes"_a, "options"_a, "output"_a.none(), "format"_a,
-          "video_output"_a.none())
+          "video_output"_a.none(), "detections"_a.none(), "detect_every"_a)
       .def("next", next_result)
       .def("frame", last_frame)
       .def("unstarted_ids",

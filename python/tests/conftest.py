@@ -9,6 +9,7 @@ import pytest
 PACKAGES = Path(__file__).resolve().parents[2] / os.environ.get("LOCKON_BUILD", "build") / "python"
 sys.path.insert(0, str(PACKAGES))
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(PACKAGES), os.getenv("PYTHONPATH")]))
+pytest.register_assert_rewrite("batch_cases", "clips")
 
 
 @pytest.fixture

@@ -1,11 +1,15 @@
 # Each target installs what it lacks (see scripts/setup.sh), then builds with CMake.
 #
-#   make         build/lockon
-#   make demo    track an object in a generated clip, and leave a video to look at
-#   make test    run the tests
-#   make lint    check the formatting, and run the linters
-#   make format  apply the formatting
-#   make bench   time lockon beside OpenCV
+#   make                    build/lockon
+#   make demo               track an object in a generated clip, and leave a video to look at
+#   make test               run the tests
+#   make test-integrations  test with Ray, PyTorch and the toolkits, as a wheel, and in C++ projects
+#   make test-arm           build for aarch64, and run the C++ tests under qemu
+#   make lint               check the formatting, and run the linters
+#   make format             apply the formatting
+#   make bench              time lockon beside OpenCV
+#   make wheel              a wheel and an sdist in dist/, for this machine's GPU
+#   make release            the same for every GPU
 #
 # Example: make test BUILD=build-asan WITH_PYTHON=OFF CMAKE_FLAGS=-DLOCKON_SANITIZE=address,undefined
 
@@ -15,6 +19,8 @@ CMAKE_FLAGS ?=
 # Whether the tests include the Python package.
 WITH_PYTHON ?= ON
 JOBS ?= $(shell nproc)
+# Every family from Turing on, with the Jetsons Orin (87) and Thor (110), and PTX for later ones.
+RELEASE_GPUS = 75-real;80-real;86-real;87-real;90-real;100-real;110-real;120
 
 SETUP = scripts/setup.sh $(TOOLS)
 # Runs a command with the tools that set-up has installed.
@@ -23,7 +29,7 @@ CONFIGURE = $(RUN) cmake -S . -B $(BUILD) --log-level=WARNING $$LOCKON_CMAKE_FLA
 WITH_TESTS = -DLOCKON_TESTS=ON -DLOCKON_PYTHON=$(WITH_PYTHON) -DPython_EXECUTABLE=$$(command -v python)
 COMPILE = $(RUN) cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all demo test lint format bench clean with-tests
+.PHONY: all demo test test-integrations test-arm lint format bench wheel release clean with-tests
 .NOTPARALLEL:
 
 all:
@@ -49,6 +55,21 @@ test: with-tests
 	@$(RUN) GTEST_BRIEF=1 ctest --test-dir $(BUILD) --verbose --no-tests=error
 	@$(RUN) LOCKON_BUILD=$(BUILD) python -m pytest $(if $(filter OFF,$(WITH_PYTHON)),cli/tests)
 
+test-integrations:
+	@$(SETUP) build test integrations
+	@$(CONFIGURE) $(WITH_TESTS)
+	@$(COMPILE)
+	@$(RUN) LOCKON_BUILD=$(BUILD) python -m pytest cmake/tests
+	@LOCKON_BUILD=$(BUILD) $(TOOLS)/peers/bin/python -m pytest python/tests \
+	  -k 'integrations or test_docs or torch or tensor'
+
+test-arm:
+	@$(SETUP) build arm
+	@$(RUN) LOCKON_TOOLS=$(abspath $(TOOLS)) cmake -S . -B $(BUILD)-arm --log-level=WARNING \
+	  --toolchain cmake/aarch64.cmake -DLOCKON_CUDA=OFF -DLOCKON_FFMPEG=OFF $(CMAKE_FLAGS)
+	@$(RUN) cmake --build $(BUILD)-arm --parallel $(JOBS)
+	@$(RUN) GTEST_BRIEF=1 ctest --test-dir $(BUILD)-arm --verbose --no-tests=error
+
 lint:
 	@$(SETUP) build test lint
 	@$(CONFIGURE) $(WITH_TESTS)
@@ -61,6 +82,13 @@ format:
 bench: with-tests
 	@$(SETUP) build bench
 	@$(RUN) python bench/compare.py --build $(BUILD)
+
+wheel:
+	@$(SETUP) build wheel
+	@$(RUN) CMAKE_ARGS="$$LOCKON_CMAKE_FLAGS $(CMAKE_FLAGS)" python -m build
+
+release:
+	@CUDAARCHS='$(RELEASE_GPUS)' $(MAKE) --no-print-directory wheel
 
 clean:
 	@$(COMPILE) --target clean

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing for the named jobs, on Debian or Ubuntu:
 #
-#     scripts/setup.sh TOOLS_FOLDER [build] [test] [lint] [bench]
+#     scripts/setup.sh TOOLS_FOLDER [build] [test] [integrations] [lint] [bench] [wheel] [arm]
 #
 # Libraries come from apt. Python packages, and a compiler or CMake where the system's is too old,
 # go into TOOLS_FOLDER. Source TOOLS_FOLDER/env.sh to use them. CUDA is used if it is there.
@@ -118,14 +118,49 @@ fi
 
 if wanted test; then
   apt_install libgtest-dev libgmock-dev ffmpeg
-  pip_install pytest 'nanobind>=3.1,<4' pillow
-  python -c 'import pathlib, sysconfig
-pathlib.Path(sysconfig.get_path("include"), "Python.h").stat()' 2>/dev/null || apt_install python3-dev
+  pip_install pytest 'nanobind>=3.1,<4' cloudpickle pillow
 fi
 
 if wanted test || wanted bench; then
   # The headless build of opencv-contrib-python: the same code, with no need for a display.
   pip_install numpy 'opencv-contrib-python-headless>=5'
+fi
+
+if wanted wheel; then
+  pip_install build
+fi
+
+if wanted test || wanted wheel; then
+  python -c 'import pathlib, sysconfig
+pathlib.Path(sysconfig.get_path("include"), "Python.h").stat()' 2>/dev/null || apt_install python3-dev
+fi
+
+if wanted integrations; then
+  apt_install ccache libopencv-video-dev libgl1 libglib2.0-0
+  pip_install 'scikit-build-core>=1.2'
+  # The toolkits need another build of OpenCV, and PyPI's PyTorch brings gigabytes of CUDA.
+  if [[ ! -e $tools/peers/ready ]]; then
+    conda_install peers "python=$(python -V | grep -oP '3\.[0-9]+')" pip pytorch-cpu 'libblas * *openblas'
+    "$tools/peers/bin/python" -m pip install -q --no-compile --root-user-action=ignore \
+      pytest cloudpickle ray supervision got10k vot-toolkit vot-trax 'attributee!=0.1.10'
+    touch "$tools/peers/ready"
+  fi
+fi
+
+if wanted arm; then
+  apt_install qemu-user mmdebstrap
+  [[ -e $tools/arm-gcc/bin/aarch64-conda-linux-gnu-g++ ]] ||
+    conda_install arm-gcc 'gxx_impl_linux-aarch64>=15'
+  if [[ ! -d $tools/arm-root ]]; then
+    say "unpacking Debian's arm64 libraries into $tools"
+    as_root rm -rf "$tools/arm-root.new"
+    as_root mmdebstrap --quiet --variant=extract --architectures=arm64 --include="libc6-dev \
+      libjpeg-dev libpng-dev libgmock-dev libcli11-dev nlohmann-json3-dev" bookworm "$tools/arm-root.new"
+    find "$tools/arm-root.new"/{usr/,}lib/ -lname '/*' -printf '%p %l\n' | while read -r link target; do
+      as_root ln -sfnr "$tools/arm-root.new$target" "$link"
+    done
+    mv "$tools/arm-root.new" "$tools/arm-root"
+  fi
 fi
 
 if wanted lint; then

@@ -79,7 +79,11 @@ def test_opencv(prefix, consumer, tmp_path):
 
 @compiles_lockon
 def test_fetch_content(tmp_path):
-    flags = ["-DLOCKON_CUDA=OFF", "-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_DISABLE_FIND_PACKAGE_OpenCV=ON"]
+    flags = [
+        "-DLOCKON_CUDA=OFF",
+        "-DCMAKE_BUILD_TYPE=Release",
+        "-DCMAKE_DISABLE_FIND_PACKAGE_OpenCV=ON",
+    ]
     build("examples/consumer", tmp_path, f"-DLOCKON_SOURCE={ROOT}", *flags)
     assert_prints(tmp_path, "frames", STEPS)
     assert_prints(tmp_path, "video", truth()[:, :2])

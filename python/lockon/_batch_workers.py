@@ -95,7 +95,9 @@ def run_locally(tasks: list[Task], options: Mapping[str, Any], count: int) -> Re
     busy: list[Any] = []
     try:
         while waiting or busy:
-            idle += [_Worker(common) for _ in range(min(count - len(busy), len(waiting)) - len(idle))]
+            idle += [
+                _Worker(common) for _ in range(min(count - len(busy), len(waiting)) - len(idle))
+            ]
             while waiting and idle:
                 busy.append(idle.pop())
                 busy[-1].start(waiting.popleft())

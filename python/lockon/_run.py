@@ -24,7 +24,9 @@ TrackFormat: TypeAlias = Literal["csv", "jsonl", "vot", "mot"]
 class Run:
     """What `track` returns: an iterator over the `Tracks` of each frame."""
 
-    def __init__(self, native: _core.Run, source: str, expected_frames: int | None, detector: object) -> None:
+    def __init__(
+        self, native: _core.Run, source: str, expected_frames: int | None, detector: object
+    ) -> None:
         self._native: _core.Run | None = native
         self._source = source
         self._detector = detector  # The native run only borrows it.
@@ -126,11 +128,15 @@ def track(
     with reader:
         keyframes = _keyframes(boxes, reader._native.first_index())
         if not keyframes and detector is None:
-            raise _core.Error("there is no target to track: give boxes=[(x, y, w, h)] or detections")
+            raise _core.Error(
+                "there is no target to track: give boxes=[(x, y, w, h)] or detections"
+            )
         _check_outputs([output, video_out], reader, [boxes, detections])
         if format is None:
             format = "jsonl" if str(output).lower().endswith(".jsonl") else "csv"
-        native = _core.Run(reader._native, keyframes, options, output, format, video_out, detector, detect_every)
+        native = _core.Run(
+            reader._native, keyframes, options, output, format, video_out, detector, detect_every
+        )
     return Run(native, os.fspath(source), reader.expected_frames, detector)
 
 

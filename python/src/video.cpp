@@ -142,7 +142,8 @@ Detector make_detector(nb::handle source, int every) {
       return file.in_frame(video.index);
     };
   }
-  return [source, every, found = std::vector<Detection>()](const VideoFrame& video) mutable -> FrameDetections {
+  return [source, every,
+          found = std::vector<Detection>()](const VideoFrame& video) mutable -> FrameDetections {
     if (video.index % every != 0) return {};
     const nb::gil_scoped_acquire held;
     const nb::object rows = source(to_python(video.frame, video.memory), video.index);
@@ -192,8 +193,10 @@ void bind_run(nb::module_& module) {
           "__init__",
           [](Run* self, Reader& reader, std::vector<Keyframe> keyframes,
              const TrackerOptions& options, const std::optional<fs::path>& output,
-             std::string_view format, const std::optional<fs::path>& video_output, nb::handle detections, int detect_every) {
-new (self) Run(start_job(reader, std::move(keyframes), options, output, format, video_output, make_detector(detections, detect_every)));
+             std::string_view format, const std::optional<fs::path>& video_output,
+             nb::handle detections, int detect_every) {
+            new (self) Run(start_job(reader, std::move(keyframes), options, output, format,
+                                     video_output, make_detector(detections, detect_every)));
           },
           "reader"_a, "keyframes"_a, "options"_a, "output"_a.none(), "format"_a,
           "video_output"_a.none(), "detections"_a.none(), "detect_every"_a)

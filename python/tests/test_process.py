@@ -1,5 +1,6 @@
 """How the package behaves as a part of a process."""
 
+import ast
 import importlib.util
 import itertools
 import os
@@ -105,8 +106,29 @@ def test_memory_is_flat():
     assert sys.getrefcount(frame) == references
 
 
-def test_the_stubs_match_the_module():
-    pytest.importorskip("mypy")
-    stubtest = "import sys, mypy.stubtest as s; sys.exit(s.main())"
-    root = Path(__file__).resolve().parents[2]
-    python(stubtest, "lockon._core", "--mypy-config-file", root / "pyproject.toml", cwd=root)
+def declared(body):
+    """The public names that a stub declares, each with those of its members if it is a class."""
+    names = {}
+    for node in body:
+        if isinstance(node, ast.ClassDef | ast.FunctionDef):
+            names[node.name] = declared(node.body)
+        elif isinstance(node, ast.AnnAssign):
+            names[node.target.id] = {}
+    return {name: members for name, members in names.items() if name[0] != "_"}
+
+
+def present(scope):
+    return {
+        name: present(value) if isinstance(value, type) else {}
+        for name, value in vars(scope).items()
+        if name[0] != "_"
+    }
+
+
+def test_the_stubs_have_the_names_of_the_module():
+    stubs = Path(lockon.__file__).with_name("_core.pyi").read_text()
+    assert declared(ast.parse(stubs).body) == present(lockon._core)
+
+
+def test_every_public_name_has_a_docstring():
+    assert [name for name in lockon.__all__ if not getattr(lockon, name).__doc__] == []

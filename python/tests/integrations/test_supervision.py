@@ -22,7 +22,9 @@ def test_detections_go_in_and_tracks_come_out():
 
 def test_its_annotators_draw_tracks_that_have_no_class():
     tracker = lockon.Tracker()
-    assert len(tracker.update(pictures()[0], detections=sv.Detections.empty()).to_supervision()) == 0
+    assert (
+        len(tracker.update(pictures()[0], detections=sv.Detections.empty()).to_supervision()) == 0
+    )
     bare = sv.Detections(xyxy=np.array([[30.0, 40, 70, 72]]))
     result = tracker.update(pictures()[0], detections=bare).to_supervision()
     for annotator in (sv.BoxAnnotator(), sv.LabelAnnotator()):

@@ -1,10 +1,12 @@
 """Uses the toolkit as a library, since its command asks GitHub for updates."""
 
+import os
 import sys
 
 import pytest
 from support import FRAMES, truth, write_images
 
+os.environ["NUMBA_DISABLE_JIT"] = "1"  # Compiling its overlaps would take most of the time.
 pytest.importorskip("vot")
 
 STACK = """

@@ -30,4 +30,4 @@ class Tracker(trackers.Tracker):  # type: ignore[misc]
         """The box, or the best guess while the target is lost."""
         if tracks := self._tracker.update(image):
             self._box = tracks.boxes[0]
-        return self._box.astype(np.float64)
+        return np.array(self._box, np.float64)

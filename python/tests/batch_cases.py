@@ -4,11 +4,10 @@ import os
 import shutil
 import signal
 
+import lockon
 import pytest
 from clips import BOX
 from support import FRAMES, parse
-
-import lockon
 
 
 @pytest.fixture

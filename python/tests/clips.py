@@ -3,10 +3,9 @@
 import subprocess
 import sys
 
+import lockon
 import numpy as np
 from support import iou, pictures, truth
-
-import lockon
 
 BOX = (30, 40, 40, 32)
 COUNT = 8  # Frames: enough for the target to move most of its width.

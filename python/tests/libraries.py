@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-
 from lockon import _core
 
 needs_gpu = pytest.mark.skipif(bool(_core.why_unavailable("cuda")), reason="needs a GPU")

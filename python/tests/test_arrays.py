@@ -1,11 +1,10 @@
 import gc
 
+import lockon
 import numpy as np
 import pytest
 from libraries import LIBRARIES, Foreign, needs_gpu, to_library, to_numpy
 from PIL import Image
-
-import lockon
 
 
 def noise(shape=(5, 7, 3), dtype=np.uint8):

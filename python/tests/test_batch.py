@@ -1,9 +1,8 @@
+import lockon
 import pytest
 from batch_cases import *  # noqa: F403
 from batch_cases import statuses
 from clips import BOX, python
-
-import lockon
 
 
 @pytest.fixture

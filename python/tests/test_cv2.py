@@ -1,10 +1,9 @@
 import cv2
+import lockon
 import numpy as np
 import pytest
 from clips import BOX, COUNT, assert_on_target
 from support import pictures
-
-import lockon
 
 CLIP = pictures()[:COUNT]
 

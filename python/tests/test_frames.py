@@ -1,12 +1,11 @@
 import cv2
+import lockon
 import numpy as np
 import pytest
 from clips import BOX, COUNT, assert_on_target, follow, started
 from libraries import GPU_LIBRARIES, LIBRARIES, needs_gpu, to_library
 from PIL import Image
 from support import HEIGHT, WIDTH, pictures
-
-import lockon
 
 CLIP = pictures()[:COUNT]
 

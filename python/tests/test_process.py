@@ -8,11 +8,10 @@ import sys
 import threading
 from pathlib import Path
 
+import lockon
 import pytest
 from clips import BOX, python, started
 from support import pictures
-
-import lockon
 
 
 def test_importing_loads_little_and_opens_no_gpu():

@@ -1,11 +1,10 @@
 import cv2
+import lockon
 import numpy as np
 import pytest
 import support
 from clips import BOX, assert_on_target
 from support import FRAMES, HEIGHT, WIDTH, needs_ffmpeg, pictures, write_images
-
-import lockon
 
 
 def boxes_of(run):

@@ -2,14 +2,13 @@ import copy
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
+import lockon
 import numpy as np
 import pytest
 from clips import BOX, COUNT, assert_on_target, follow, started
 from libraries import needs_gpu
 from PIL import Image
 from support import pictures, truth
-
-import lockon
 
 CLIP = pictures()[:COUNT]
 OTHER = (120, 70, 32, 32)

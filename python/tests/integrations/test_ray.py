@@ -4,10 +4,9 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+import lockon
 import pytest
 from batch_cases import *  # noqa: F403
-
-import lockon
 
 # One machine on loopback that reports to nobody. Ray reads these when it is imported.
 os.environ |= {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}

@@ -1,8 +1,7 @@
+import lockon
 import numpy as np
 import pytest
 from support import pictures
-
-import lockon
 
 sv = pytest.importorskip("supervision")
 

@@ -1,11 +1,27 @@
 find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)
 
+# What lockon and kcf_vot share. SDL is not linked: it is loaded when a window opens.
+add_library(lockon_front STATIC interrupt.cpp)
+target_include_directories(lockon_front PUBLIC . ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(lockon_front PUBLIC lockon_io PRIVATE ${CMAKE_DL_LIBS})
+option(LOCKON_SDL "Build the window if SDL2 is found" ON)
+find_path(SDL2_INCLUDE_DIR SDL2/SDL.h)
+if(LOCKON_SDL AND SDL2_INCLUDE_DIR)
+  target_sources(lockon_front PRIVATE window_sdl.cpp)
+  target_include_directories(lockon_front SYSTEM PRIVATE ${SDL2_INCLUDE_DIR})
+else()
+  message(STATUS "Building without SDL2: there is no window")
+  target_sources(lockon_front PRIVATE window_absent.cpp)
+endif()
+
+add_executable(kcf_vot kcf_vot/arguments.cpp kcf_vot/main.cpp kcf_vot/task.cpp)
+target_link_libraries(kcf_vot PRIVATE lockon_front)
+
 add_executable(lockon_cli
-  commands.cpp eval.cpp info.cpp interrupt.cpp main.cpp progress.cpp track.cpp)
+  commands.cpp eval.cpp info.cpp main.cpp player.cpp progress.cpp track.cpp)
 set_target_properties(lockon_cli PROPERTIES OUTPUT_NAME lockon)
-target_include_directories(lockon_cli PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(lockon_cli SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
 target_compile_definitions(lockon_cli PRIVATE LOCKON_VERSION="${PROJECT_VERSION}")
-target_link_libraries(lockon_cli PRIVATE lockon_io)
+target_link_libraries(lockon_cli PRIVATE lockon_front)
 # Parsing arguments is most of this program's build time, and none of its run time.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)

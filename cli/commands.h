@@ -34,6 +34,9 @@ struct TrackArguments {
   std::filesystem::path output = "-";
   std::optional<std::string> format;
   std::optional<std::filesystem::path> video_output;
+  std::vector<std::string> labels;
+  bool between_keyframes = false;
+  bool show = false;
 };
 
 struct EvalArguments {

@@ -4,6 +4,7 @@
 #include "io/file.h"
 #include "lockon/device.h"
 #include "lockon/video.h"
+#include "window.h"
 
 namespace lockon::cli {
 
@@ -21,6 +22,7 @@ int info() {
   }
   const std::string why = why_no_ffmpeg();
   text += std::format("ffmpeg  {}\n", why.empty() ? ffmpeg_version() : "none: " + why);
+  text += std::format("window  {}\n", built_with_sdl() ? "SDL2" : "none: built without SDL2");
   text += "images  JPEG, PNG, PGM, PPM, Y4M\n";
   io::write_file("-", text);
   return 0;

@@ -4,6 +4,7 @@
 
 #include "commands.h"
 #include "interrupt.h"
+#include "io/address.h"
 #include "lockon/limits.h"
 
 namespace lockon::cli {
@@ -56,7 +57,8 @@ CLI::App* add_track(CLI::App& app, TrackArguments& arguments) {
   command
       .add_option_function<std::string>(
           "INPUT", [&](const std::string& name) { arguments.input = name; },
-          "A video, a folder of images, a .txt list of images, or - for Y4M")
+          "A video, a folder of images, a .txt list of images, a URL, a camera's number, or - for "
+          "Y4M")
       ->required()
       ->type_name("");
   command
@@ -77,6 +79,12 @@ CLI::App* add_track(CLI::App& app, TrackArguments& arguments) {
       ->transform(decimal())
       ->type_name("FRAME");
   command.add_flag("--reverse", arguments.video.reverse, "Track from --end back to --start");
+  command.add_flag("--between-keyframes", arguments.between_keyframes,
+                   "Track both ways between a target's boxes, and fuse the two");
+  command
+      .add_option("--reconnect", arguments.video.reconnect,
+                  "How long to retry a stream that stops (default: 30)")
+      ->type_name("SECONDS");
   command.add_option("--fps", arguments.video.frame_rate, "The frame rate of images (default: 30)")
       ->type_name("RATE");
   command.add_flag("--ignore-damage", arguments.video.ignore_damage,
@@ -86,8 +94,14 @@ CLI::App* add_track(CLI::App& app, TrackArguments& arguments) {
           "-o,--output", [&](const std::string& name) { arguments.output = name; },
           "Where to write the rows (default: standard output)")
       ->type_name("FILE");
-  add_optional(command, "--format", arguments.format, "csv (default), jsonl, vot or mot")
+  add_optional(command, "--format", arguments.format,
+               "csv (default), jsonl, vot, mot, cvat, coco or yolo")
       ->type_name("NAME");
+  command
+      .add_option("--label", arguments.labels, "The name of class 0, 1 ... for cvat, coco and yolo")
+      ->allow_extra_args(false)
+      ->type_name("NAME");
+  command.add_flag("--show", arguments.show, "Play it in a window, and draw boxes with the mouse");
   add_optional(command, "--video-out", arguments.video_output,
                "Write the video with the tracks drawn on it")
       ->type_name("FILE");
@@ -125,7 +139,7 @@ int run(int count, char** words) {
     app.parse(count, words);
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0) return app.exit(error);
-    say(std::string(error.what()) + " (see --help)");
+    say(io::without_secrets(error.what()) + " (see --help)");
     return usage_error;
   }
   if (info_command->parsed()) return info();

@@ -9,10 +9,12 @@
 #include "core/fail.h"
 #include "io/file.h"
 #include "io/folder.h"
+#include "lockon/annotation.h"
 #include "lockon/box_file.h"
 #include "lockon/detection_file.h"
 #include "lockon/track_writer.h"
 #include "lockon/video_tracker.h"
+#include "player.h"
 #include "progress.h"
 
 namespace lockon::cli {
@@ -60,29 +62,103 @@ void check_outputs(const TrackArguments& arguments, const VideoReader& reader,
     if (reader.reads(output) || is(box_file) || is(arguments.detections)) {
       fail("the output {} is also an input: choose another name", output.string());
     }
-    io::check_folder_of(output);
+    io::check_folder_of(output.has_filename() ? output : output.parent_path());
   }
   if (outputs.size() == 2 && (outputs[0] == outputs[1] || io::same_file(outputs[0], outputs[1]))) {
     fail("the rows and the video would both go to {}: send one elsewhere", outputs[0].string());
   }
 }
 
-TrackFormat format_of(const TrackArguments& arguments) {
-  if (arguments.format) return parse_track_format(*arguments.format);
+/// Refuses options that cannot go together.
+void check_combination(const TrackArguments& arguments, std::string_view format) {
+  if (arguments.input == "-" &&
+      (isatty(STDIN_FILENO) != 0 || arguments.boxes_file == "-" || arguments.detections == "-")) {
+    fail("the input is -, so standard input must be a pipe or a file of Y4M");
+  }
+  if (!annotation_format(format)) parse_track_format(format);
+  if (!arguments.labels.empty() && !annotation_format(format)) {
+    fail("--label needs --format cvat, coco or yolo");
+  }
+  if (!arguments.detections) {
+    if (arguments.tracker.detect_every != 1) fail("--detect-every needs --detections FILE");
+  } else if (format == "vot") {
+    fail("the vot format holds one target, not detected ones");
+  } else if (arguments.between_keyframes) {
+    fail("--between-keyframes takes its targets from --boxes, not from --detections");
+  }
+}
+
+std::string format_of(const TrackArguments& arguments) {
+  if (arguments.format) return *arguments.format;
   if (io::is_video(arguments.output)) {
     fail("-o takes the file for the rows: for a video, use --video-out {}",
          arguments.output.string());
   }
-  return io::extension_of(arguments.output) == ".jsonl" ? TrackFormat::jsonl : TrackFormat::csv;
+  const std::string type = io::extension_of(arguments.output);
+  return type == ".jsonl" ? "jsonl" : type == ".xml" ? "cvat" : type == ".json" ? "coco" : "csv";
+}
+
+/// Everywhere that the results go.
+class Outputs {
+ public:
+  Outputs(const TrackArguments& arguments, std::string_view format, double frame_rate) {
+    if (const std::optional<AnnotationFormat> kind = annotation_format(format)) {
+      annotations_.emplace(arguments.output, *kind, arguments.labels);
+    } else {
+      rows_.emplace(arguments.output, parse_track_format(format), arguments.detections.has_value());
+    }
+    if (arguments.video_output) {
+      video_.emplace(*arguments.video_output, frame_rate, arguments.tracker.threads);
+    }
+  }
+
+  /// Returns false if the reader of the rows has gone.
+  bool write(const TrackedFrame& result) {
+    const Frame& frame = result.video.frame;
+    if (rows_ && !rows_->write(result.video.index, frame.time.value_or(0), result.tracks)) {
+      return false;
+    }
+    if (annotations_) annotations_->write(result.video, result.tracks);
+    if (video_) video_->write(frame, result.tracks);
+    return true;
+  }
+
+  void close() {
+    if (annotations_) annotations_->close();
+    if (video_) video_->close();
+  }
+
+ private:
+  std::optional<TrackWriter> rows_;
+  std::optional<AnnotationWriter> annotations_;
+  std::optional<VideoWriter> video_;
+};
+
+VideoTracker start(const TrackArguments& arguments, const TrackerOptions& options,
+                   VideoReader reader, std::vector<Keyframe> keyframes) {
+  if (arguments.between_keyframes) {
+    Progress progress;
+    const auto total = reader.expected_frames().transform([](int count) { return 2L * count; });
+    return VideoTracker::between_keyframes(
+        std::move(reader), std::move(keyframes), options,
+        [&, done = 0]() mutable { progress.show(++done, total); });
+  }
+  Detector detector;
+  if (arguments.detections) {
+    detector = [file = DetectionFile(*arguments.detections, arguments.tracker.detect_every)](
+                   const VideoFrame& frame) { return file.in_frame(frame.index); };
+  }
+  return {std::move(reader), std::move(keyframes), options, std::move(detector)};
 }
 
 /// Returns false if the reader of the rows has gone.
-bool write_all(VideoTracker& run, TrackWriter& rows, VideoWriter* video, bool show_progress) {
+bool write_all(VideoTracker& run, Outputs& outputs, std::optional<Player>& player,
+               bool show_progress) {
   Progress progress(show_progress);
-  for (int frames = 1; const std::optional<TrackedFrame> result = run.next(); ++frames) {
-    const Frame& frame = result->video.frame;
-    if (!rows.write(result->video.index, frame.time.value_or(0), result->tracks)) return false;
-    if (video != nullptr) video->write(frame, result->tracks);
+  for (int frames = 1; std::optional<TrackedFrame> result = run.next(); ++frames) {
+    const bool goes_on = !player || player->present(*result, run.tracker());
+    if (!outputs.write(*result)) return false;
+    if (!goes_on) break;
     progress.show(frames, run.reader().expected_frames());
   }
   return true;
@@ -92,46 +168,48 @@ bool write_all(VideoTracker& run, TrackWriter& rows, VideoWriter* video, bool sh
 
 int track(const TrackArguments& arguments, const std::stop_token& stop) {
   const TrackerOptions options = arguments.tracker.options();
-  const TrackFormat format = format_of(arguments);
-  if (arguments.input == "-" &&
-      (isatty(STDIN_FILENO) != 0 || arguments.boxes_file == "-" || arguments.detections == "-")) {
-    fail("the input is -, so standard input must be a pipe or a file of Y4M");
-  }
+  const std::string format = format_of(arguments);
+  check_combination(arguments, format);
   VideoOptions video_options = arguments.video;
   video_options.threads = options.threads;
   video_options.stop = stop;
+  video_options.notify = say;
   VideoReader reader(arguments.input, video_options);
   if (stop.stop_requested()) return 1;
 
   std::vector<Keyframe> keyframes = named_targets(arguments, reader.first_index());
   std::optional<fs::path> box_file = arguments.boxes_file;
-  Detector detector;
-  if (arguments.detections) {
-    if (format == TrackFormat::vot) fail("the vot format holds one target, not detected ones");
-    detector = [file = DetectionFile(*arguments.detections, arguments.tracker.detect_every)](
-                   const VideoFrame& frame) { return file.in_frame(frame.index); };
-  } else if (arguments.tracker.detect_every != 1) {
-    fail("--detect-every needs --detections FILE");
-  } else if (keyframes.empty()) {
+  if (keyframes.empty() && !arguments.detections) {
     box_file = ground_truth_beside(arguments.input);
-    if (!box_file) fail("no target to track: name one with --box X,Y,W,H or --boxes FILE");
-    keyframes = {target_from(*box_file, reader.first_index())};
+    if (box_file) {
+      keyframes = {target_from(*box_file, reader.first_index())};
+    } else if (!arguments.show || arguments.between_keyframes) {
+      fail(
+          "no target to track: name one with --box X,Y,W,H or --boxes FILE, or draw it with "
+          "--show");
+    }
   }
   const std::size_t targets = ids_of(keyframes).size();
-  if (format == TrackFormat::vot && targets > 1) {
+  if (format == "vot" && targets > 1) {
     fail("the vot format holds one target, but {} are named", targets);
   }
   check_outputs(arguments, reader, box_file);
 
-  TrackWriter rows(arguments.output, format, arguments.detections.has_value());
-  std::optional<VideoWriter> video;
-  if (arguments.video_output) {
-    video.emplace(*arguments.video_output, reader.frame_rate(), options.threads);
+  Outputs outputs(arguments, format, reader.frame_rate());
+  std::optional<Player> player;
+  if (arguments.show) {
+    player.emplace(
+        Player::Options{.paused = targets == 0 && !arguments.detections && !reader.is_live(),
+                        .live = reader.is_live(),
+                        .editable = !arguments.between_keyframes,
+                        .one_target = format == "vot",
+                        .stop = stop});
+    say(std::string(Player::help));
   }
-  VideoTracker run(std::move(reader), std::move(keyframes), options, std::move(detector));
+  VideoTracker run = start(arguments, options, std::move(reader), std::move(keyframes));
   const bool rows_on_screen = arguments.output == "-" && isatty(STDOUT_FILENO) != 0;
-  const bool complete = write_all(run, rows, video ? &*video : nullptr, !rows_on_screen);
-  if (video) video->close();
+  const bool complete = write_all(run, outputs, player, !rows_on_screen);
+  outputs.close();
   if (!complete) return 128 + SIGPIPE;
 
   if (const std::set<int>& missed = run.unstarted_ids();

@@ -105,7 +105,7 @@ cmake_flags=
 if wanted build; then
   # g++ also brings the C library's headers, and a host compiler that nvcc accepts.
   apt_install g++ ninja-build pkg-config libjpeg-dev libpng-dev libcli11-dev nlohmann-json3-dev \
-    libavformat-dev libavcodec-dev libswscale-dev
+    libavformat-dev libavcodec-dev libswscale-dev libsdl2-dev
   [[ -n $compiler ]] || find_compiler
   at_least "$(cmake --version 2>/dev/null | grep -om 1 '[0-9][0-9.]*')" 4.4 ||
     pip_install 'cmake>=4.4'
@@ -117,8 +117,9 @@ if wanted build; then
 fi
 
 if wanted test; then
-  apt_install libgtest-dev libgmock-dev ffmpeg
-  pip_install pytest 'nanobind>=3.1,<4' cloudpickle pillow
+  apt_install libgtest-dev libgmock-dev ffmpeg xvfb xdotool
+  pip_install pytest 'nanobind>=3.1,<4' cloudpickle pillow pycocotools scipy tabulate tqdm
+  PIP_NO_DEPS=1 pip_install trackeval # It asks for a second OpenCV, which it does not need here.
 fi
 
 if wanted test || wanted bench; then

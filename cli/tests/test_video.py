@@ -130,13 +130,10 @@ def test_sound_that_outlasts_the_picture_is_not_damage(tmp_path):
 
 
 def test_a_change_of_size_rescales_the_boxes(tmp_path):
-    # At a change of size, FFmpeg's decoder drops the frames that it holds back for reordering.
-    first = encode(tmp_path / "1.ts", "-frames:v", 15, "-bf", 0)
-    second = encode(tmp_path / "2.ts", "-vf", "trim=start_frame=15,scale=384:256", "-bf", 0)
+    first = encode(tmp_path / "1.h264", "-frames:v", 15)
+    second = encode(tmp_path / "2.h264", "-vf", "trim=start_frame=15,scale=384:256")
     joined = tmp_path / "joined.h264"
-    for part in (first, second):
-        ffmpeg("-i", part, "-c", "copy", part.with_suffix(".h264"))
-    joined.write_bytes(b"".join(part.with_suffix(".h264").read_bytes() for part in (first, second)))
+    joined.write_bytes(first.read_bytes() + second.read_bytes())
     rows = track(joined, "--video-out", tmp_path / "out.y4m")
     assert iou(boxes(rows), truth() * np.repeat([1, 2], 15)[:, None]).min() > 0.6
     assert [frame.shape for frame in read_y4m(tmp_path / "out.y4m")] == [(128, 192, 3)] * FRAMES
@@ -180,10 +177,14 @@ def test_a_playlist_cannot_open_the_network(tmp_path):
         playlists = {
             "a.m3u8": f"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n{url}\n#EXT-X-ENDLIST\n",
             "a.ffconcat": f"ffconcat version 1.0\nfile {url}\n",
+            "a.sdp": "v=0\nc=IN IP4 127.0.0.1\nt=0 0\n"
+            f"m=video {server.getsockname()[1]} RTP/AVP 96\na=rtpmap:96 H264/90000\n",
+            "a.mpd": '<MPD profiles="urn:mpeg:dash:profile:isoff-on-demand:2011" type="static">'
+            '<Period><AdaptationSet mimeType="video/mp4"><Representation id="0">'
+            f"<BaseURL>{url}</BaseURL></Representation></AdaptationSet></Period></MPD>",
             "a.txt": url,
         }
         for name, text in playlists.items():
             (tmp_path / name).write_text(text)
             assert name in refusal("track", tmp_path / name, "--box", BOX)
-        assert "URL" in refusal("track", url, "--box", BOX)
         assert select.select([server], [], [], 0)[0] == []

@@ -29,6 +29,8 @@ using Corners = std::array<Point, 4>;
 
 /// The smallest upright box that holds all four corners.
 Box bounds(const Corners& corners);
+/// Clockwise from the top left.
+Corners corners(const Box& box);
 /// Intersection over union; 0 if either box has no area.
 float iou(const Box& a, const Box& b);
 

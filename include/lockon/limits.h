@@ -5,6 +5,7 @@ namespace lockon::limits {
 
 inline constexpr int frame_side = 32768;  ///< Pixels along either side of a video frame.
 inline constexpr int targets = 1000000;   ///< Targets in one tracker.
+inline constexpr int classes = 100000;    ///< Classes in exported annotations.
 inline constexpr int threads = 1024;      ///< CPU threads in one call.
 
 inline constexpr int file_pixels = 1 << 28;  ///< Pixels in a picture that is read from a file.

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -31,11 +32,16 @@ struct VideoOptions {
   /// Use what FFmpeg can make of a damaged video, instead of stopping at the damage.
   bool ignore_damage = false;
   std::size_t reverse_bytes = std::size_t{256} << 20;  ///< Pixels held to read backward.
-  std::stop_token stop;  ///< Ends the video early, even while `read` waits for standard input.
+  std::stop_token stop;  ///< Ends the video early, even while `read` waits for its input.
+  /// Seconds for which live input that has stopped is tried again. With 0, it just ends.
+  double reconnect = 30;
+  /// Is told when live input stops and comes back, on another thread.
+  std::function<void(const std::string&)> notify;
 };
 
-/// Reads a video file, a folder of images, a text file that lists images, or Y4M from standard
-/// input ("-"). Never opens the network.
+/// Reads a video file, a folder of images, a text file that lists images, Y4M from standard input
+/// ("-"), a URL or a camera's number. Only a URL opens the network, and no message shows its
+/// password.
 class VideoReader {
  public:
   explicit VideoReader(const std::filesystem::path& input, const VideoOptions& options = {});
@@ -45,7 +51,8 @@ class VideoReader {
   VideoReader& operator=(const VideoReader&) = delete;
   ~VideoReader();
 
-  /// The next frame, or nothing at the end. Throws on reaching damage, and names the frame.
+  /// The next frame, or nothing at the end. Throws on reaching damage, and names the frame. Live
+  /// input gives its newest frame, so indices may be skipped.
   std::optional<VideoFrame> read();
 
   /// The index of the frame that is read first.
@@ -54,6 +61,11 @@ class VideoReader {
   [[nodiscard]] std::optional<int> expected_frames() const;
   /// Frames a second, on average.
   [[nodiscard]] double frame_rate() const;
+  /// Whether the input is a camera, or a stream that states no length.
+  [[nodiscard]] bool is_live() const;
+  [[nodiscard]] const VideoOptions& options() const;
+  /// Another reader of the same input, for these frames. Throws if it can be read only once.
+  [[nodiscard]] VideoReader reopened(int start, std::optional<int> end, bool reverse) const;
   /// Whether `file` is the input or one of its images, under any name.
   [[nodiscard]] bool reads(const std::filesystem::path& file) const;
 

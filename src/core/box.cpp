@@ -10,6 +10,15 @@ Box bounds(const Corners& corners) {
   return {.x = left.x, .y = top.y, .width = right.x - left.x, .height = bottom.y - top.y};
 }
 
+Corners corners(const Box& box) {
+  const float right = box.x + box.width;
+  const float bottom = box.y + box.height;
+  return {{{.x = box.x, .y = box.y},
+           {.x = right, .y = box.y},
+           {.x = right, .y = bottom},
+           {.x = box.x, .y = bottom}}};
+}
+
 float iou(const Box& a, const Box& b) {
   if (!(a.area() > 0 && b.area() > 0)) return 0;
   const float width = std::min(a.x + a.width, b.x + b.width) - std::max(a.x, b.x);

@@ -20,14 +20,6 @@ struct Panel {
   double (Scores::*summary)() const;
 };
 
-std::string escaped(std::string_view name) {
-  std::string text;
-  for (const char c : eval::printable(name)) {
-    text += c == '&' || c == '<' || c == '>' ? std::format("&#{};", int{c}) : std::string(1, c);
-  }
-  return text;
-}
-
 std::string label(double x, double y, std::string_view anchor, std::string_view text,
                   std::string_view attributes = {}) {
   return std::format("<text x='{}' y='{}' text-anchor='{}' {}>{}</text>\n", x, y, anchor,
@@ -44,7 +36,7 @@ std::string line(const Panel& panel, const SequenceResult& result, std::string_v
                     plot_height * (1 - value));
   }
   return std::format("<polyline points='{}' fill='none' {}><title>{}: {:.3f}</title></polyline>\n",
-                     points, style, escaped(result.name), (result.scores.*panel.summary)());
+                     points, style, eval::xml_text(result.name), (result.scores.*panel.summary)());
 }
 
 std::string draw(const Panel& panel, const Evaluation& evaluation, int left) {
@@ -68,7 +60,7 @@ std::string draw(const Panel& panel, const Evaluation& evaluation, int left) {
             "font-size='16' font-weight='bold'");
   const std::size_t count = evaluation.sequences.size();
   svg += label(0, -13, "start",
-               count == 1 ? escaped(evaluation.sequences[0].name)
+               count == 1 ? eval::xml_text(evaluation.sequences[0].name)
                           : std::format("{} sequences; the thick line is their mean", count));
   svg += label(plot_width / 2, plot_height + 40, "middle", panel.x_label);
   svg += label(-plot_height / 2, -42, "middle", "Share of frames", "transform='rotate(-90)'");

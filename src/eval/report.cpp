@@ -81,6 +81,17 @@ std::string eval::printable(std::string_view name) {
   return text;
 }
 
+std::string eval::xml_text(std::string_view name) {
+  std::string text;
+  for (const char c : printable(name)) {
+    text +=
+        std::string_view("&<>\"").contains(c) ? std::format("&#{};", int{c}) : std::string(1, c);
+  }
+  return text;
+}
+
+std::string eval::json_text(std::string_view name) { return dump(name); }
+
 std::string to_table(const Evaluation& evaluation) {
   const std::string singles = table(
       evaluation.only(false), "  AUC  precision       ms  lost: hidden  off target  on target");

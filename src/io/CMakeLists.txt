@@ -6,6 +6,9 @@ target_sources(lockon_io PRIVATE
   draw.cpp file.cpp folder.cpp image_file.cpp image_source.cpp jpeg.cpp
   png.cpp pnm.cpp read_ahead.cpp table.cpp text.cpp track_writer.cpp video_reader.cpp
   video_tracker.cpp video_writer.cpp y4m_sink.cpp y4m_source.cpp)
+target_sources(lockon_io PRIVATE
+  address.cpp annotation_formats.cpp annotation_writer.cpp between_keyframes.cpp fusion.cpp
+  live_source.cpp)
 lockon_tests(box_file_test.cpp draw_test.cpp image_file_test.cpp text_test.cpp
   track_writer_test.cpp video_test.cpp)
 

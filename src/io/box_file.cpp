@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/fail.h"
+#include "io/address.h"
 #include "io/box_row.h"
 #include "io/file.h"
 #include "io/folder.h"
@@ -134,7 +135,7 @@ std::vector<fs::path> ground_truth_files(const fs::path& folder) {
 }
 
 std::optional<fs::path> ground_truth_beside(const fs::path& input) {
-  if (input == "-") return {};
+  if (input == "-" || io::is_url(input) || io::camera_device(input)) return {};
   std::error_code error;
   std::vector<fs::path> files;
   if (fs::is_directory(input, error)) {

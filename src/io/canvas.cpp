@@ -80,8 +80,8 @@ std::vector<int> nearest(int count, int from, int to) {
 }
 
 template <class T>
-void convert(const Frame& frame, int width, int height, const Frame& canvas) {
-  const Reader<T> reader(frame);
+void convert(const Reader<T>& reader, const Frame& frame, int width, int height,
+             const Frame& canvas) {
   const YuvCoding coding(canvas.matrix, canvas.range);
   const std::vector<int> columns = nearest(canvas.width(), frame.width(), width);
   const std::vector<int> rows = nearest(canvas.height(), frame.height(), height);
@@ -102,6 +102,16 @@ void convert(const Frame& frame, int width, int height, const Frame& canvas) {
   }
 }
 
+template <class Use>
+void with_reader(const Frame& frame, Use use) {
+  if (frame.device().is_cuda()) fail("a frame to be written must be on the CPU");
+  const Depth depth = frame.planes[0].depth;
+  if (depth == Depth::u8) return use(Reader<std::uint8_t>(frame));
+  if (depth == Depth::u16) return use(Reader<std::uint16_t>(frame));
+  if (depth == Depth::f32) return use(Reader<float>(frame));
+  fail("a frame to be written must be u8, u16 or f32");
+}
+
 bool has_same_coding(const Frame& a, const Frame& b) {
   const auto same = [](const ImageView& p, const ImageView& q) {
     return p.width == q.width && p.height == q.height && p.depth == q.depth;
@@ -113,19 +123,27 @@ bool has_same_coding(const Frame& a, const Frame& b) {
 }  // namespace
 
 void fill_canvas(const Frame& frame, int width, int height, const Frame& canvas) {
-  if (frame.device().is_cuda()) fail("a frame to be written must be on the CPU");
-  const Depth depth = frame.planes[0].depth;
-  if (has_same_coding(frame, canvas) && frame.width() == width && frame.height() == height) {
-    for (int plane = 0; plane < 3; ++plane) copy(frame.planes[plane], canvas.planes[plane]);
-  } else if (depth == Depth::u8) {
-    convert<std::uint8_t>(frame, width, height, canvas);
-  } else if (depth == Depth::u16) {
-    convert<std::uint16_t>(frame, width, height, canvas);
-  } else if (depth == Depth::f32) {
-    convert<float>(frame, width, height, canvas);
-  } else {
-    fail("a frame to be written must be u8, u16 or f32");
-  }
+  with_reader(frame, [&](const auto& reader) {
+    if (has_same_coding(frame, canvas) && frame.width() == width && frame.height() == height) {
+      for (int plane = 0; plane < 3; ++plane) copy(frame.planes[plane], canvas.planes[plane]);
+    } else {
+      convert(reader, frame, width, height, canvas);
+    }
+  });
+}
+
+Image to_bgr(const Frame& frame) {
+  Image image(frame.width(), frame.height(), 3);
+  with_reader(frame, [&](const auto& reader) {
+    for (int y = 0; y < frame.height(); ++y) {
+      std::uint8_t* next = image.view().at(0, y);
+      for (int x = 0; x < frame.width(); ++x) {
+        const Color rgb = reader.at(x, y);
+        for (int c = 2; c >= 0; --c) *next++ = to_byte(rgb[c]);
+      }
+    }
+  });
+  return image;
 }
 
 }  // namespace lockon::io

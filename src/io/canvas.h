@@ -9,4 +9,7 @@ namespace lockon::io {
 /// value to its brightest, since thermal cameras use a sliver of the range.
 void fill_canvas(const Frame& frame, int width, int height, const Frame& canvas);
 
+/// `frame` in 8-bit BGR, with gray stretched in the same way.
+Image to_bgr(const Frame& frame);
+
 }  // namespace lockon::io

@@ -92,15 +92,6 @@ class Brush {
   std::array<std::uint8_t, 3> values_{};
 };
 
-Corners corners_of(const Box& box) {
-  const float right = box.x + box.width;
-  const float bottom = box.y + box.height;
-  return {{{.x = box.x, .y = box.y},
-           {.x = right, .y = box.y},
-           {.x = right, .y = bottom},
-           {.x = box.x, .y = bottom}}};
-}
-
 /// Whether every corner is a number near enough to the canvas to walk a line to.
 bool is_drawable(const Corners& corners) {
   constexpr float farthest = 1e6F;
@@ -131,7 +122,7 @@ void draw_tracks(const Frame& canvas, std::span<const Track> tracks) {
   }
   const int scale = std::max(1, (std::min(canvas.width(), canvas.height()) + 240) / 480);
   for (const Track& track : tracks) {
-    const Corners box = corners_of(track.box);
+    const Corners box = corners(track.box);
     if (!is_drawable(box)) continue;
     // A turned box starts at angle 0, so only its corners tell.
     const Point edge = {.x = track.corners[1].x - track.corners[0].x,

@@ -38,8 +38,9 @@ Ffmpeg load_all() {
 #define LOCKON_FIND(name) functions.name = reinterpret_cast<decltype(&::name)>(find(#name));
   LOCKON_FFMPEG_FUNCTIONS(LOCKON_FIND)
 #undef LOCKON_FIND
-  // Failures reach the caller as errors, and the rest of FFmpeg's log is chatter.
-  functions.av_log_set_level(AV_LOG_FATAL);
+  // Failures reach the caller as errors, and the rest of FFmpeg's log is chatter, which may
+  // hold a URL's password.
+  functions.av_log_set_level(AV_LOG_PANIC);
   return functions;
 }
 
@@ -48,6 +49,17 @@ Ffmpeg load_all() {
 const Ffmpeg& av() {
   static const Ffmpeg functions = load_all();
   return functions;
+}
+
+const AVInputFormat* camera_format() {
+  static const AVInputFormat* const format = [] {
+    // Its major version has always been that of libavformat.
+    void* add_devices = dlsym(load("avdevice", LIBAVFORMAT_VERSION_MAJOR), "avdevice_register_all");
+    if (add_devices != nullptr) reinterpret_cast<void (*)()>(add_devices)();
+    return av().av_find_input_format("v4l2");
+  }();
+  if (format == nullptr) fail("this FFmpeg cannot read cameras: it lacks Video4Linux");
+  return format;
 }
 
 std::string av_message(int code) {

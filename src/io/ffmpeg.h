@@ -33,6 +33,7 @@ namespace lockon::io {
   X(avformat_free_context) X(avformat_index_get_entries_count) X(avformat_index_get_entry) \
   X(avformat_new_stream) X(avformat_open_input) X(avformat_query_codec) X(avformat_write_header) \
   X(avio_closep) X(avio_open) X(avio_size) X(sws_freeContext) X(sws_getCachedContext) \
+  X(av_find_input_format) X(avformat_alloc_context) \
   X(sws_scale) LOCKON_FFMPEG_SIDE_DATA(X)
 // clang-format on
 
@@ -54,6 +55,9 @@ struct Ffmpeg {
 
 /// Loads FFmpeg if this is the first call. Throws if it is missing.
 const Ffmpeg& av();
+
+/// The format that reads cameras. Loads libavdevice if this is the first call.
+const AVInputFormat* camera_format();
 
 /// What one of FFmpeg's error codes means.
 std::string av_message(int code);

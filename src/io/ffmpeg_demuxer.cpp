@@ -3,40 +3,87 @@
 #include <algorithm>
 #include <climits>
 #include <cmath>
+#include <utility>
 
 #include "core/fail.h"
+#include "io/address.h"
 
 namespace lockon::io {
 
-Demuxer::Demuxer(const std::filesystem::path& file) {
-  if (const std::string why = why_no_ffmpeg(); !why.empty()) {
-    fail("cannot read {}: {}", file.string(), why);
-  }
+Demuxer::Demuxer(std::filesystem::path input, std::stop_token stop)
+    : input_(std::move(input)), name_(without_secrets(input_.native())), stop_(std::move(stop)) {
+  if (const std::string why = why_no_ffmpeg(); !why.empty()) fail("cannot read {}: {}", name_, why);
   packet_ = own(av().av_packet_alloc());
-  // The prefix keeps a name with a colon from being a URL, and the list of protocols holds for
-  // whatever a playlist refers to.
+  open();
+}
+
+void Demuxer::open() {
+  const bool remote = is_url(input_);
+  const std::optional<std::filesystem::path> camera = camera_device(input_);
+  if (std::error_code error; camera && !std::filesystem::exists(*camera, error)) {
+    fail(
+        "there is no camera {} ({} does not exist): plug one in, or name a video or a stream's URL",
+        name_, camera->string());
+  }
+  // The prefix keeps a name with a colon from being a URL.
+  const std::string address = camera ? camera->string() : (remote ? "" : "file:") + input_.string();
+  const AVInputFormat* format = camera ? camera_format() : nullptr;
   AVDictionary* settings = nullptr;
-  av().av_dict_set(&settings, "protocol_whitelist", "file,crypto", 0);
+  // This also holds for whatever a playlist refers to: a file reaches no network, a URL no file.
+  av().av_dict_set(
+      &settings, "protocol_whitelist",
+      remote ? "http,https,httpproxy,tcp,tls,udp,rtp,srtp,rtmp,rtmps,srt,crypto" : "file,crypto",
+      0);
   av().av_dict_set(&settings, "pattern_type", "none", 0);
-  AVFormatContext* opened = nullptr;
-  int status =
-      av().avformat_open_input(&opened, ("file:" + file.string()).c_str(), nullptr, &settings);
+  av().av_dict_set(&settings, "rtsp_flags", "prefer_tcp", 0);
+  // The frames that arrive while FFmpeg studies a stream are late by that long, in microseconds.
+  if (remote) av().av_dict_set(&settings, "analyzeduration", "100000", 0);
+  AVFormatContext* opened = own(av().avformat_alloc_context()).release();
+  if (remote) {
+    const auto gives_up = [](void* opaque) -> int {
+      const auto& self = *static_cast<const Demuxer*>(opaque);
+      return self.stop_.stop_requested() || std::chrono::steady_clock::now() > self.deadline_;
+    };
+    opened->interrupt_callback = {.callback = gives_up, .opaque = this};
+  }
+  set_deadline();
+  int status = av().avformat_open_input(&opened, address.c_str(), format, &settings);
   av().av_dict_free(&settings);
   file_.reset(opened);
+  set_deadline();
   if (status >= 0) status = av().avformat_find_stream_info(opened, nullptr);
-  if (status == AVERROR_INVALIDDATA || status == AVERROR_EOF) {
-    fail("cannot read {}: it is not a video, or is too damaged to reach frame 0", file.string());
-  }
-  if (status < 0) fail("cannot read {}: {}", file.string(), av_message(status));
+  if (status < 0) fail_to_open(status);
   const int index = av().av_find_best_stream(opened, AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
-  if (index < 0) fail("cannot read {}: it holds no video", file.string());
+  if (index < 0) fail("cannot read {}: it holds no video", name_);
   stream_ = file_->streams[index];
+  // A playlist's size says nothing of its video.
+  const bool sized = opened->pb != nullptr && std::string_view(opened->iformat->name) != "hls" &&
+                     av().avio_size(opened->pb) > 0;
+  live_ = camera || (remote && opened->duration <= 0 && !sized);
+  seen_keyframe_ = false;
+  damage_.clear();
+}
+
+void Demuxer::set_deadline() {
+  // A playlist is silent for as long as its segments last.
+  const bool playlist = file_ && std::string_view(file_->iformat->name) == "hls";
+  deadline_ = std::chrono::steady_clock::now() + std::chrono::seconds(live_ && !playlist ? 5 : 30);
+}
+
+void Demuxer::fail_to_open(int status) const {
+  if (status == AVERROR_INVALIDDATA || status == AVERROR_EOF) {
+    fail("cannot read {}: it is not a video, or is too damaged to reach frame 0", name_);
+  }
+  fail("cannot read {}{}: {}", camera_device(input_) ? "the camera " : "", name_,
+       status == AVERROR_EXIT ? "it did not answer" : av_message(status));
 }
 
 const AVPacket* Demuxer::next(bool strict) {
   while (true) {
     av().av_packet_unref(packet_.get());
+    set_deadline();
     const int status = av().av_read_frame(file_.get(), packet_.get());
+    if (stop_.stop_requested()) return nullptr;
     if (status == AVERROR(EAGAIN)) continue;
     if (status < 0) {
       if (strict && status != AVERROR_EOF) damage_ = av_message(status);

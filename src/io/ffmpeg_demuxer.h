@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -11,7 +12,19 @@ namespace lockon::io {
 /// The coded packets of a file's main video, from its first keyframe.
 class Demuxer {
  public:
-  explicit Demuxer(const std::filesystem::path& file);
+  /// `input` is a file, a URL or a camera. `stop` ends any wait for the network.
+  Demuxer(std::filesystem::path input, std::stop_token stop);
+  Demuxer(const Demuxer&) = delete;
+  Demuxer(Demuxer&&) = delete;
+  Demuxer& operator=(const Demuxer&) = delete;
+  Demuxer& operator=(Demuxer&&) = delete;
+  ~Demuxer() = default;
+
+  /// Starts again from the beginning.
+  void open();
+  /// The input as messages show it.
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] bool is_live() const { return live_; }
 
   /// The next packet, valid until the next call; null at the end. With `strict`, also null where
   /// the file proves to be damaged or cut off.
@@ -30,9 +43,17 @@ class Demuxer {
   [[nodiscard]] std::optional<int> estimated_frames() const;
 
  private:
+  /// Gives the next call to FFmpeg a few seconds, if it waits for the network.
+  void set_deadline();
+  [[noreturn]] void fail_to_open(int status) const;
   void note_time();
   [[nodiscard]] bool is_cut_off() const;
 
+  std::filesystem::path input_;
+  std::string name_;
+  std::stop_token stop_;
+  std::optional<std::chrono::steady_clock::time_point> deadline_;
+  bool live_ = false;
   AvPointer<AVFormatContext> file_;
   AvPointer<AVPacket> packet_;
   AVStream* stream_ = nullptr;

@@ -16,20 +16,21 @@ namespace {
 /// timestamps or tables give that for certain.
 class FfmpegSource final : public Source {
  public:
-  FfmpegSource(std::filesystem::path path, VideoOptions options)
-      : path_(std::move(path)),
-        options_(std::move(options)),
-        demuxer_(path_),
+  FfmpegSource(const std::filesystem::path& path, VideoOptions options)
+      : options_(std::move(options)),
+        demuxer_(path, options_.stop),
         frame_rate_(demuxer_.frame_rate() > 0 ? demuxer_.frame_rate() : options_.frame_rate),
-        strict_(!options_.ignore_damage) {
-    if (options_.reverse && !std::filesystem::is_regular_file(path_)) {
-      fail("cannot read {} backward: save it to a file first", path_.string());
+        strict_(!options_.ignore_damage && !demuxer_.is_live()) {
+    if (options_.reverse && !std::filesystem::is_regular_file(path)) {
+      fail("cannot read {} backward: save it to a file first", demuxer_.name());
     }
     open_decoder();
   }
 
   [[nodiscard]] Facts facts() const override {
-    return {.frame_rate = frame_rate_, .frames = demuxer_.estimated_frames()};
+    return {.frame_rate = frame_rate_,
+            .frames = demuxer_.estimated_frames(),
+            .live = demuxer_.is_live()};
   }
 
   std::optional<VideoFrame> read() override {
@@ -62,24 +63,26 @@ class FfmpegSource final : public Source {
     const AVStream& stream = demuxer_.stream();
     const AVCodec* codec = av().avcodec_find_decoder(stream.codecpar->codec_id);
     if (codec == nullptr) {
-      fail("cannot read {}: this FFmpeg has no decoder for {}", path_.string(),
+      fail("cannot read {}: this FFmpeg has no decoder for {}", demuxer_.name(),
            av().avcodec_get_name(stream.codecpar->codec_id));
     }
     decoder_ = own(av().avcodec_alloc_context3(codec));
     int status = av().avcodec_parameters_to_context(decoder_.get(), stream.codecpar);
     decoder_->pkt_timebase = stream.time_base;
     decoder_->thread_count = std::min(options_.threads, 16);
+    // Each thread that takes whole frames would add a frame of delay.
+    if (demuxer_.is_live()) decoder_->thread_type = FF_THREAD_SLICE;
     decoder_->max_pixels = limits::file_pixels;
     // By default a decoder hides damage behind a guess at the picture.
     // That of TIFF would take any tag that it does not know for damage.
     if (strict_ && codec->id != AV_CODEC_ID_TIFF) decoder_->err_recognition |= AV_EF_EXPLODE;
     if (status >= 0) status = av().avcodec_open2(decoder_.get(), codec, nullptr);
-    if (status < 0) fail("cannot decode {}: {}", path_.string(), av_message(status));
+    if (status < 0) fail("cannot decode {}: {}", demuxer_.name(), av_message(status));
     draining_ = false;
   }
 
   [[noreturn]] void fail_damaged(std::string_view why) const {
-    fail("{} is damaged at frame {}: {}", path_.string(), next_, why);
+    fail("{} is damaged at frame {}: {}", demuxer_.name(), next_, why);
   }
 
   /// The next picture, or null at the end.
@@ -152,12 +155,11 @@ class FfmpegSource final : public Source {
       }
     }
     sought_.reset();
-    demuxer_ = Demuxer(path_);
+    demuxer_.open();
     open_decoder();
     next_ = 0;
   }
 
-  std::filesystem::path path_;
   VideoOptions options_;
   Demuxer demuxer_;
   double frame_rate_;

@@ -1,6 +1,7 @@
 #include "io/folder.h"
 
 #include <algorithm>
+#include <array>
 #include <initializer_list>
 #include <string>
 
@@ -63,12 +64,14 @@ std::vector<fs::path> images_listed_in(const fs::path& list) {
     }
     std::error_code error;
     std::string name(line);
-    if (!fs::exists(list.parent_path() / name, error)) {
-      if (line.starts_with('#')) return;
-      std::ranges::replace(name, '\\', '/');
-    }
-    images.push_back(list.parent_path() / name);
-    if (!fs::is_regular_file(images.back(), error)) {
+    std::ranges::replace(name, '\\', '/');
+    const std::array<fs::path, 3> places = {list.parent_path() / line, list.parent_path() / name,
+                                            name};
+    const auto* found = std::ranges::find_if(
+        places, [&](const fs::path& place) { return fs::is_regular_file(place, error); });
+    if (found != places.end()) {
+      images.push_back(*found);
+    } else if (!line.starts_with('#')) {
       fail("there is no image {}: expected a path on each line, absolute or from the list's folder",
            excerpt(line));
     }

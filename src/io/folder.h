@@ -22,7 +22,8 @@ bool is_video(const fs::path& file);
 /// The frames of a folder: the images in its subfolder "img", "img1" or "color", where benchmarks
 /// keep them, or else its own.
 std::vector<fs::path> images_in(const fs::path& folder);
-/// The images that a text file names, one a line, from the file's own folder.
+/// The images that a text file names, one a line, from the file's own folder or else from the
+/// working folder.
 std::vector<fs::path> images_listed_in(const fs::path& list);
 
 }  // namespace lockon::io

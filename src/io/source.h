@@ -16,6 +16,7 @@ class Source {
     double frame_rate = 0;
     std::optional<int> frames;   ///< An estimate, unless `random_access`.
     bool random_access = false;  ///< Whether `seek` costs the same wherever it goes.
+    bool live = false;           ///< Whether frames come at their own pace.
   };
 
   Source() = default;
@@ -38,5 +39,9 @@ std::unique_ptr<Source> open_images(std::vector<std::filesystem::path> files,
 std::unique_ptr<Source> open_y4m(const std::filesystem::path& file, const VideoOptions& options);
 std::unique_ptr<Source> open_with_ffmpeg(const std::filesystem::path& file,
                                          const VideoOptions& options);
+/// Makes `connection`, which is live, give its newest frame and outlast breaks. The options' `stop`
+/// must be requested before the result is destroyed.
+std::unique_ptr<Source> keep_live(const std::filesystem::path& input, const VideoOptions& options,
+                                  std::unique_ptr<Source> connection);
 
 }  // namespace lockon::io

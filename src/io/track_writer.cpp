@@ -91,7 +91,9 @@ TrackFormat parse_track_format(std::string_view name) {
   if (name == "jsonl") return TrackFormat::jsonl;
   if (name == "vot") return TrackFormat::vot;
   if (name == "mot") return TrackFormat::mot;
-  fail("unknown format '{}': expected csv, jsonl, vot or mot", name);
+  fail(
+      "unknown format '{}': expected csv, jsonl, vot or mot, or for annotations cvat, coco or yolo",
+      name);
 }
 
 std::string format_tracks(TrackFormat format, int frame, double time, std::span<const Track> tracks,

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/fail.h"
+#include "io/address.h"
 #include "io/file.h"
 #include "io/folder.h"
 #include "io/read_ahead.h"
@@ -30,18 +31,16 @@ void check(const VideoOptions& options) {
   if (!(options.frame_rate > 0 && std::isfinite(options.frame_rate))) {
     fail("the frame rate is {}: expected a number above 0", options.frame_rate);
   }
+  if (!(options.reconnect >= 0))
+    fail("reconnect is {}: expected seconds from 0", options.reconnect);
 }
 
 /// The images that `input` stands for; none if it is a video.
 std::vector<fs::path> images_of(const fs::path& input) {
-  if (input == "-") return {};
+  if (input == "-" || io::is_url(input) || io::camera_device(input)) return {};
   std::error_code error;
   const fs::file_status status = fs::status(input, error);
-  if (error) {
-    fail("cannot read {}: {}", input.string(),
-         input.native().contains("://") ? "it is a URL: expected a file or a folder"
-                                        : error.message());
-  }
+  if (error) fail("cannot read {}: {}", io::without_secrets(input.native()), error.message());
   const std::string type = io::extension_of(input);
   std::vector<fs::path> images;
   if (fs::is_directory(status)) {
@@ -72,19 +71,27 @@ class VideoReader::State {
   State(const fs::path& path, const VideoOptions& options)
       : input(path),
         images(images_of(path)),
+        chosen(options),
+        name(io::without_secrets(path.native())),
         options_(options),
         forward_stop_(options.stop, [this] { stop_.request_stop(); }) {
     options_.stop = stop_.get_token();
     if (!images.empty()) {
       source_ = io::open_images(images, options_);
-    } else if (path == "-" || io::extension_of(path) == ".y4m") {
+    } else if (path == "-" || (io::extension_of(path) == ".y4m" && !io::is_url(path))) {
       source_ = io::open_y4m(path, options_);
     } else {
       source_ = io::open_with_ffmpeg(path, options_);
     }
     facts = source_->facts();
-    find_range();
-    if (options.threads != 1) ahead_.emplace([this] { return produce(); });
+    if (facts.live) source_ = io::keep_live(path, options_, std::move(source_));
+    try {
+      find_range();
+    } catch (...) {
+      stop_.request_stop();
+      throw;
+    }
+    if (options.threads != 1 && !facts.live) ahead_.emplace([this] { return produce(); });
   }
   State(const State&) = delete;
   State(State&&) = delete;
@@ -104,6 +111,8 @@ class VideoReader::State {
 
   fs::path input;
   std::vector<fs::path> images;
+  VideoOptions chosen;
+  std::string name;
   io::Source::Facts facts;
   int first = 0;
   std::optional<int> expected;
@@ -124,9 +133,8 @@ class VideoReader::State {
     }
     if (stop_.stop_requested()) return;
     if (held_.empty()) {
-      if (reached == 0) fail("{} has no frames", input.string());
-      fail("start is frame {}, but the last frame of {} is {}", options_.start, input.string(),
-           reached - 1);
+      if (reached == 0) fail("{} has no frames", name);
+      fail("start is frame {}, but the last frame of {} is {}", options_.start, name, reached - 1);
     }
     first = next_ = held_.back().index;
     if (options_.reverse) {
@@ -159,7 +167,7 @@ class VideoReader::State {
       source_->seek(std::max(options_.start, next_ + 1 - static_cast<int>(block)));
       hold(next_);
       if (!stop_.stop_requested() && (held_.empty() || held_.back().index != next_)) {
-        fail("cannot go back to frame {} of {}", next_, input.string());
+        fail("cannot go back to frame {} of {}", next_, name);
       }
     }
     next_ += options_.reverse ? -1 : 1;
@@ -192,6 +200,22 @@ std::optional<VideoFrame> VideoReader::read() { return state_->read(); }
 int VideoReader::first_index() const { return state_->first; }
 std::optional<int> VideoReader::expected_frames() const { return state_->expected; }
 double VideoReader::frame_rate() const { return state_->facts.frame_rate; }
+
+bool VideoReader::is_live() const { return state_->facts.live; }
+const VideoOptions& VideoReader::options() const { return state_->chosen; }
+
+VideoReader VideoReader::reopened(int start, std::optional<int> end, bool reverse) const {
+  std::error_code error;
+  if (state_->input == "-" ||
+      (state_->images.empty() && !fs::is_regular_file(state_->input, error))) {
+    fail("cannot read {} a second time: save it to a file first", state_->name);
+  }
+  VideoOptions again = state_->chosen;
+  again.start = start;
+  again.end = end;
+  again.reverse = reverse;
+  return VideoReader(state_->input, again);
+}
 
 bool VideoReader::reads(const fs::path& file) const {
   std::error_code error;

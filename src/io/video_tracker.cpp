@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <climits>
 #include <utility>
 
 #include "core/fail.h"
@@ -40,14 +41,21 @@ VideoTracker::VideoTracker(VideoReader reader, std::vector<Keyframe> keyframes,
       tracker_(options),
       detector_(std::move(detector)) {
   std::ranges::stable_sort(keyframes_, {}, &Keyframe::frame);
-  for (const Keyframe& keyframe : keyframes_) unstarted_.insert(keyframe.id);
+  std::set<std::pair<int, int>> seen;
+  for (const Keyframe& keyframe : keyframes_) {
+    if (!seen.emplace(keyframe.frame, keyframe.id).second) {
+      fail("id {} has two boxes in frame {}", keyframe.id, keyframe.frame);
+    }
+    unstarted_.insert(keyframe.id);
+  }
   // Otherwise a detection could start a target under an id that a later keyframe would take over.
-  if (!unstarted_.empty()) tracker_.reserve_ids(*unstarted_.rbegin() + 1);
+  if (!unstarted_.empty()) tracker_.reserve_ids(std::min(*unstarted_.rbegin(), INT_MAX - 1) + 1);
 }
 
 std::optional<TrackedFrame> VideoTracker::next() {
   std::optional<VideoFrame> video = reader_.read();
   if (!video) return {};
+  if (replay_) return replayed(*replay_, std::move(*video));
   const Frame& frame = video->frame;
   // Live input skips frames, and their keyframes go to the next frame that is read.
   const int from = last_index_ && *last_index_ < video->index ? *last_index_ + 1 : video->index;
@@ -63,9 +71,24 @@ std::optional<TrackedFrame> VideoTracker::next() {
   const auto began = std::chrono::steady_clock::now();
   detections ? tracker_.update(frame, *detections) : tracker_.update(frame);
   const std::chrono::duration<double> took = std::chrono::steady_clock::now() - began;
+  replaced_.clear();
+  for (const Keyframe& keyframe : due) {
+    if (!tracker_.contains(keyframe.id)) continue;
+    replaced_.push_back(*std::ranges::lower_bound(tracker_.tracks(), keyframe.id, {}, &Track::id));
+  }
   apply(due, frame);
-  return TrackedFrame{
-      .video = std::move(*video), .tracks = tracker_.tracks(), .update_seconds = took.count()};
+  return TrackedFrame{.video = std::move(*video),
+                      .tracks = tracker_.tracks(),
+                      .update_seconds = took.count(),
+                      .replaced = replaced_};
+}
+
+TrackedFrame VideoTracker::replayed(const Replay& replay, VideoFrame video) const {
+  const std::size_t at = video.index - reader_.first_index();
+  if (at >= replay.frames.size()) {
+    throw Error(replay.failure.empty() ? "the video grew while it was tracked" : replay.failure);
+  }
+  return {.video = std::move(video), .tracks = replay.frames[at]};
 }
 
 void VideoTracker::apply(std::span<const Keyframe> keyframes, const Frame& frame) {

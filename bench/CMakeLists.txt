@@ -1,5 +1,6 @@
 find_package(benchmark QUIET)
 if(benchmark_FOUND)
   add_executable(lockon_bench EXCLUDE_FROM_ALL throughput.cpp)
+  target_sources(lockon_bench PRIVATE crowd.cpp)
   target_link_libraries(lockon_bench PRIVATE lockon_testing benchmark::benchmark)
 endif()

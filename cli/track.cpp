@@ -145,8 +145,9 @@ VideoTracker start(const TrackArguments& arguments, const TrackerOptions& option
   }
   Detector detector;
   if (arguments.detections) {
-    detector = [file = DetectionFile(*arguments.detections, arguments.tracker.detect_every)](
-                   const VideoFrame& frame) { return file.in_frame(frame.index); };
+    DetectionFile file(*arguments.detections, arguments.tracker.detect_every);
+    if (file.empty()) say(std::format("{} has no detections", arguments.detections->string()));
+    detector = [file = std::move(file)](const VideoFrame& at) { return file.in_frame(at.index); };
   }
   return {std::move(reader), std::move(keyframes), options, std::move(detector)};
 }

@@ -80,6 +80,7 @@ def test_a_header_may_name_the_columns(clip, tmp_path):
         ("2,-1,1,1,-9,9,1", "negative"),
         ("2,-1,1,1,9,9,nan", "finite"),
         ("2,-1,1,1,9,9,1,car", "car"),
+        ("#REF!,-1,1,1,9,9,1", "#REF!"),
     ],
 )
 def test_a_bad_row_names_its_line(clip, tmp_path, row, message):

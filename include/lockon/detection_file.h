@@ -18,6 +18,7 @@ class DetectionFile {
   /// In the file's order. Unset if the detector did not run: that is also so between the frames of
   /// a file that has only every second, third ... frame.
   [[nodiscard]] FrameDetections in_frame(int frame) const;
+  [[nodiscard]] bool empty() const { return frames_.empty(); }
 
  private:
   std::map<int, std::vector<Detection>> frames_;

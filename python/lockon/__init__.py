@@ -5,6 +5,7 @@ for tracks in lockon.track("clip.mp4", boxes=[(205, 151, 17, 50)]):
 """
 
 from lockon import _core, cv2
+from lockon._annotation import AnnotationWriter, track_between_keyframes
 from lockon._batch import batch
 from lockon._batch_job import Job, Result
 from lockon._core import Error, Stream, built_with_cuda, copy, read_image, write_image
@@ -19,6 +20,7 @@ from lockon._video import VideoReader, VideoWriter
 __version__: str = _core.version
 
 __all__ = [
+    "AnnotationWriter",
     "Detections",
     "Error",
     "Frame",
@@ -39,6 +41,7 @@ __all__ = [
     "parameters",
     "read_image",
     "track",
+    "track_between_keyframes",
     "update_all",
     "write_image",
 ]

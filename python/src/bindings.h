@@ -5,6 +5,7 @@
 /// Each adds one part of `lockon._core`, which the Python files of the package wrap.
 namespace lockon::python {
 
+void bind_annotation(nanobind::module_& module);
 void bind_tracker(nanobind::module_& module);
 void bind_video(nanobind::module_& module);
 

@@ -60,4 +60,5 @@ NB_MODULE(_core, module) {
   bind_stream(module);
   bind_tracker(module);
   bind_video(module);
+  bind_annotation(module);
 }

@@ -11,6 +11,12 @@ target_sources(lockon_io PRIVATE
   live_source.cpp)
 lockon_tests(box_file_test.cpp draw_test.cpp image_file_test.cpp text_test.cpp
   track_writer_test.cpp video_test.cpp)
+lockon_tests(fuzz_targets.cpp fuzz_test.cpp)
+if(LOCKON_SANITIZE MATCHES "fuzzer-no-link")
+  add_executable(lockon_fuzz fuzz_main.cpp fuzz_targets.cpp)
+  target_include_directories(lockon_fuzz PRIVATE ..)
+  target_link_libraries(lockon_fuzz PRIVATE lockon_io -fsanitize=fuzzer)
+endif()
 
 if(LOCKON_FFMPEG)
   find_package(PkgConfig)

@@ -26,6 +26,22 @@ bool ready(int descriptor, short events) {
   return poll(&request, 1, 50) > 0;
 }
 
+std::string read_all(const fs::path& path, std::size_t limit, bool text) {
+  File file = File::open(path);
+  std::string contents;
+  auto wanted = static_cast<std::size_t>(file.size().value_or(4096));
+  for (; wanted <= limit; wanted = std::max(contents.size(), std::min(wanted * 2, limit))) {
+    const std::size_t had = contents.size();
+    contents.resize(wanted + 1);
+    contents.resize(had + file.read(std::span(contents).subspan(had)));
+    if (text && contents.find('\0', had) != std::string::npos) {
+      fail("{} is not UTF-8 text: save it as UTF-8", file.name());
+    }
+    if (contents.size() <= wanted) return contents;
+  }
+  fail("{} is larger than the limit of {} MiB", file.name(), limit >> 20);
+}
+
 }  // namespace
 
 File::File(const fs::path& path, bool writing) : name_(path.string()) {
@@ -92,16 +108,11 @@ std::optional<std::int64_t> File::size() const {
 }
 
 std::string read_file(const fs::path& path, std::size_t limit) {
-  File file = File::open(path);
-  std::string contents;
-  auto wanted = static_cast<std::size_t>(file.size().value_or(4096));
-  for (; wanted <= limit; wanted = std::max(contents.size(), std::min(wanted * 2, limit))) {
-    const std::size_t had = contents.size();
-    contents.resize(wanted + 1);
-    contents.resize(had + file.read(std::span(contents).subspan(had)));
-    if (contents.size() <= wanted) return contents;
-  }
-  fail("{} is larger than the limit of {} MiB", file.name(), limit >> 20);
+  return read_all(path, limit, false);
+}
+
+std::string read_text_file(const fs::path& path, std::size_t limit) {
+  return read_all(path, limit, true);
 }
 
 void write_file(const fs::path& path, std::string_view contents) {

@@ -45,6 +45,8 @@ class File {
 
 /// The whole of a file, which may hold at most `limit` bytes.
 std::string read_file(const fs::path& path, std::size_t limit);
+/// The same, but refuses a file that is not text as soon as that shows.
+std::string read_text_file(const fs::path& path, std::size_t limit);
 /// Creates a file with these contents.
 void write_file(const fs::path& path, std::string_view contents);
 /// Refuses an output whose folder does not exist, before any work is spent on it.

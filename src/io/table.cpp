@@ -1,6 +1,7 @@
 #include "io/table.h"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 #include "core/fail.h"
@@ -46,6 +47,14 @@ bool is_words(std::span<const std::string_view> fields) {
   const bool starts_as_number = fields[0].find_first_of("0123456789") == 0;
   return numbers == 0 ? !starts_as_number
                       : numbers * 2 <= std::ssize(fields) && numbers < 3 && !starts_as_number;
+}
+
+/// A row that begins with a spreadsheet's error value is a faulty row, not a comment.
+bool is_comment(std::string_view line) {
+  constexpr std::array errors = {"#N/A",  "#DIV/0!", "#VALUE!", "#REF!",
+                                 "#NUM!", "#NAME?",  "#NULL!"};
+  return line.starts_with('#') &&
+         std::ranges::none_of(errors, [&](const char* error) { return line.starts_with(error); });
 }
 
 std::vector<std::string> column_names(std::span<const std::string_view> fields) {
@@ -98,7 +107,8 @@ void for_each_row(const std::filesystem::path& file, const std::function<void(co
   std::vector<std::string> header;
   bool in_body = false;
   for_each_line(file, [&](std::string_view line, int number) {
-    const bool comment = trim(line).starts_with('#') && !trim(line).starts_with("#N/A");
+    const bool comment = is_comment(trim(line));
+    if (trim(line).starts_with("```")) return;
     if (comment) line = trim(line).substr(1);
     Row row{.fields = split_fields(line), .header = header, .line = number};
     if (row.fields.empty()) return;

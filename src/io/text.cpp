@@ -63,8 +63,7 @@ bool natural_less(std::string_view a, std::string_view b) {
 }
 
 void for_each_line(const fs::path& file, const std::function<void(std::string_view, int)>& visit) {
-  const std::string contents = read_file(file, limits::text_file_bytes);
-  if (contents.contains('\0')) fail("{} is not UTF-8 text: save it as UTF-8", file.string());
+  const std::string contents = read_text_file(file, limits::text_file_bytes);
   std::string_view rest = contents;
   for (int number = 1; !rest.empty(); ++number) {
     std::string_view line(

@@ -90,11 +90,12 @@ class Y4mSource final : public Source {
     if (!marker.starts_with("FRAME") || !marker.ends_with('\n')) {
       fail("{} is damaged at frame {}: expected a FRAME line", file_.name(), next_);
     }
+    if (const auto size = file_.size(); size && *size < frame_bytes()) fail_cut_off();
     const auto pixels = std::make_shared<Buffer>(Device::cpu(), frame_bytes());
     const std::size_t got =
         file_.read({reinterpret_cast<char*>(pixels->data()), pixels->size()}, options_.stop);
     if (options_.stop.stop_requested()) return {};
-    if (got < pixels->size()) fail("{} is cut off at frame {}", file_.name(), next_);
+    if (got < pixels->size()) fail_cut_off();
     position_ += frame_bytes();
 
     VideoFrame result{.index = next_++, .frame = view(pixels->data()), .memory = pixels};
@@ -114,6 +115,7 @@ class Y4mSource final : public Source {
   }
 
  private:
+  [[noreturn]] void fail_cut_off() const { fail("{} is cut off at frame {}", file_.name(), next_); }
   [[nodiscard]] std::int64_t frame_bytes() const { return layout_.offset(layout_.planes); }
 
   /// The next line with its newline, which is missing if the line is cut off or too long.

@@ -1,5 +1,6 @@
 # lockon_kernels(<target> <source>...) compiles each source once for every executor: each CPU
-# instruction set, and CUDA. See src/exec/target.h.
+# instruction set, and CUDA. See src/exec/target.h. lockon_operator_kernels does so for the
+# kernels of operators. See src/exec/launch.h.
 
 set(LOCKON_FLAGS_scalar "")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
@@ -17,10 +18,23 @@ set(LOCKON_SANITIZE_KERNELS ".*" CACHE STRING
   "The instruction sets whose kernels get the sanitizers, as a regular expression")
 
 function(lockon_kernels target)
+  _lockon_compile_kernels(${target} "${LOCKON_CPU_TARGETS}" --use_fast_math ${ARGN})
+endfunction()
+
+# Operators keep IEEE arithmetic on a GPU. They have no SSE4 build, and their scalar one is there to
+# run a GPU's schedule in tests, so it is built quickly.
+function(lockon_operator_kernels target)
+  list(REMOVE_ITEM LOCKON_CPU_TARGETS sse4)
+  list(APPEND LOCKON_FLAGS_scalar -O1)
+  list(APPEND LOCKON_FLAGS_avx512 -mprefer-vector-width=512)
+  _lockon_compile_kernels(${target} "${LOCKON_CPU_TARGETS}" "" ${ARGN})
+endfunction()
+
+function(_lockon_compile_kernels target cpus cuda_options)
   foreach(source IN LISTS ARGN)
     cmake_path(ABSOLUTE_PATH source)
     cmake_path(GET source STEM stem)
-    foreach(cpu IN LISTS LOCKON_CPU_TARGETS)
+    foreach(cpu IN LISTS cpus)
       set(objects ${stem}_${cpu})
       add_library(${objects} OBJECT ${source})
       target_include_directories(${objects} PRIVATE
@@ -39,7 +53,7 @@ function(lockon_kernels target)
       target_sources(${target} PRIVATE ${wrapper})
       set_source_files_properties(${wrapper} TARGET_DIRECTORY ${target} PROPERTIES
         COMPILE_DEFINITIONS LOCKON_TARGET=cuda
-        COMPILE_OPTIONS "--expt-relaxed-constexpr;--use_fast_math")
+        COMPILE_OPTIONS "--expt-relaxed-constexpr;${cuda_options}")
     endif()
   endforeach()
 endfunction()

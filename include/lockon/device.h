@@ -42,5 +42,10 @@ std::vector<GpuInfo> gpus();
 std::string_view cpu_instructions();
 /// The number of cores that this process may use.
 int cpu_cores();
+/// Limits the CPU threads that each call of an operator uses. 0, the default, means one for each
+/// core. Results do not depend on it.
+void set_threads(int count);
+/// The most CPU threads that a call of an operator uses.
+int threads();
 
 }  // namespace lockon

@@ -8,6 +8,9 @@ inline constexpr int targets = 1000000;   ///< Targets in one tracker.
 inline constexpr int classes = 100000;    ///< Classes in exported annotations.
 inline constexpr int threads = 1024;      ///< CPU threads in one call.
 
+inline constexpr int image_side = 1 << 24;   ///< Pixels along either side of an operator's image.
+inline constexpr int filter_taps = 1 << 20;  ///< Weights of a filter along one axis.
+
 inline constexpr int file_pixels = 1 << 28;  ///< Pixels in a picture that is read from a file.
 inline constexpr int image_file_bytes = 2047 << 20;  ///< One image file.
 inline constexpr int text_file_bytes = 1 << 30;      ///< A file of boxes, or a list of images.

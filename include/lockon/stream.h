@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 
 #include "lockon/device.h"
@@ -24,6 +25,26 @@ class Stream {
  private:
   Device device_;
   std::shared_ptr<void> native_;
+};
+
+/// A point in a stream's queue. On the CPU it has been reached as soon as it is made.
+class Event {
+ public:
+  /// Marks the work that `stream` holds now.
+  explicit Event(const Stream& stream);
+
+  [[nodiscard]] bool reached() const;
+  /// Blocks until the marked work is done.
+  void synchronize() const;
+  /// Holds back what is queued on `stream` from now on, until the marked work is done.
+  void order_before(const Stream& stream) const;
+  /// The time from `start`, an event of the same device, to this one. Waits for both.
+  [[nodiscard]] double milliseconds_since(const Event& start) const;
+
+ private:
+  Device device_;
+  std::shared_ptr<void> native_;
+  std::int64_t host_nanoseconds_;
 };
 
 }  // namespace lockon

@@ -1,4 +1,4 @@
-target_sources(lockon PRIVATE box.cpp device.cpp frame.cpp image.cpp memory.cpp stream.cpp)
+target_sources(lockon PRIVATE box.cpp device.cpp fail.cpp frame.cpp image.cpp memory.cpp stream.cpp)
 if(LOCKON_HAS_CUDA)
   target_sources(lockon PRIVATE gpu_cuda.cpp)
   target_link_libraries(lockon PRIVATE $<BUILD_INTERFACE:CUDA::cudart_static>)

@@ -14,6 +14,18 @@ void release(Device device, void* memory) noexcept;
 void* allocate_mapped(Device device, std::size_t bytes);
 void release_mapped(void* memory) noexcept;
 
+/// Memory from a pool, for work that is queued on `stream` between this call and `give_back`.
+void* borrow(std::size_t bytes, const Stream& stream);
+void give_back(void* memory, const Stream& stream) noexcept;
+
+void* create_event(Device device);
+void destroy_event(void* event) noexcept;
+void record_event(void* event, const Stream& stream);
+bool event_reached(void* event);
+/// Makes `waiter` wait: a GPU's stream, or else the calling thread.
+void wait_for_event(void* event, const Stream& waiter);
+double milliseconds_between(void* start, void* end);
+
 void* create_stream(Device device);
 void destroy_stream(Device device, void* stream) noexcept;
 void synchronize(const Stream& stream);
@@ -36,5 +48,13 @@ int prepare(const Kernel& kernel, Device device);
 /// With `cooperative`, all blocks run at once, so they may wait for each other.
 void launch(const Kernel& kernel, int blocks, bool cooperative, const void* parameter,
             const Stream& stream);
+
+struct Grid {
+  int blocks[3];
+  int threads[2];
+  std::size_t shared_bytes;
+};
+/// Queues a `__global__` function with any parameters.
+void launch_grid(const void* function, const Grid& grid, void** parameters, const Stream& stream);
 
 }  // namespace lockon::gpu

@@ -37,6 +37,17 @@ int prepare(const Kernel&, Device device) { refuse(device); }
 void launch(const Kernel&, int, bool, const void*, const Stream& stream) {
   refuse(stream.device());
 }
+void launch_grid(const void*, const Grid&, void**, const Stream& stream) {
+  refuse(stream.device());
+}
+void* borrow(std::size_t, const Stream& stream) { refuse(stream.device()); }
+void give_back(void*, const Stream&) noexcept {}
+void* create_event(Device device) { refuse(device); }
+void destroy_event(void*) noexcept {}
+void record_event(void*, const Stream& stream) { refuse(stream.device()); }
+bool event_reached(void*) { refuse(Device::cuda()); }
+void wait_for_event(void*, const Stream&) { refuse(Device::cuda()); }
+double milliseconds_between(void*, void*) { refuse(Device::cuda()); }
 // NOLINTEND(readability-named-parameter)
 
 }  // namespace gpu

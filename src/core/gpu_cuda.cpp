@@ -1,5 +1,8 @@
 #include <cuda_runtime_api.h>
 
+#include <cstdint>
+#include <map>
+#include <mutex>
 #include <string_view>
 
 #include "core/fail.h"
@@ -46,6 +49,30 @@ int attribute(cudaDeviceAttr which, Device device) {
   int value = 0;
   check(cudaDeviceGetAttribute(&value, which, device.index), "read the GPU's properties");
   return value;
+}
+
+/// A pool that keeps its memory. The device's default pool belongs to the host program.
+cudaMemPool_t pool_of(Device device) {
+  static std::mutex mutex;
+  static std::map<int, cudaMemPool_t> pools;
+  const std::scoped_lock lock(mutex);
+  cudaMemPool_t& pool = pools[device.index];
+  if (pool != nullptr) return pool;
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  properties.location.id = device.index;
+  // The first call may come while a graph is being captured.
+  cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+  cudaThreadExchangeStreamCaptureMode(&mode);
+  std::uint64_t keep = UINT64_MAX;
+  cudaError_t status = cudaMemPoolCreate(&pool, &properties);
+  if (status == cudaSuccess) {
+    status = cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep);
+  }
+  cudaThreadExchangeStreamCaptureMode(&mode);
+  check(status, "create a memory pool");
+  return pool;
 }
 
 }  // namespace
@@ -107,6 +134,57 @@ void* allocate_mapped(Device device, std::size_t bytes) {
 
 void release_mapped(void* memory) noexcept { cudaFreeHost(memory); }
 
+void* borrow(std::size_t bytes, const Stream& stream) {
+  const CurrentGpu current(stream.device());
+  void* memory = nullptr;
+  current.check(cudaMallocFromPoolAsync(&memory, bytes, pool_of(stream.device()), native(stream)),
+                "allocate scratch memory");
+  return memory;
+}
+
+void give_back(void* memory, const Stream& stream) noexcept {
+  const CurrentGpu current(stream.device());
+  cudaFreeAsync(memory, native(stream));
+}
+
+void* create_event(Device device) {
+  const CurrentGpu current(device);
+  cudaEvent_t event = nullptr;
+  current.check(cudaEventCreate(&event), "create an event");
+  return event;
+}
+
+void destroy_event(void* event) noexcept { cudaEventDestroy(static_cast<cudaEvent_t>(event)); }
+
+void record_event(void* event, const Stream& stream) {
+  const CurrentGpu current(stream.device());
+  current.check(cudaEventRecord(static_cast<cudaEvent_t>(event), native(stream)),
+                "record an event");
+}
+
+bool event_reached(void* event) {
+  const cudaError_t status = cudaEventQuery(static_cast<cudaEvent_t>(event));
+  if (status != cudaErrorNotReady) check(status, "query an event");
+  return status == cudaSuccess;
+}
+
+void wait_for_event(void* event, const Stream& waiter) {
+  if (!waiter.device().is_cuda()) {
+    check(cudaEventSynchronize(static_cast<cudaEvent_t>(event)), "finish its work");
+    return;
+  }
+  const CurrentGpu current(waiter.device());
+  current.check(cudaStreamWaitEvent(native(waiter), static_cast<cudaEvent_t>(event)),
+                "wait for an event");
+}
+
+double milliseconds_between(void* start, void* end) {
+  float time = 0;
+  check(cudaEventElapsedTime(&time, static_cast<cudaEvent_t>(start), static_cast<cudaEvent_t>(end)),
+        "time two events");
+  return time;
+}
+
 void* create_stream(Device device) {
   const CurrentGpu current(device);
   cudaStream_t stream = nullptr;
@@ -163,6 +241,20 @@ void launch(const Kernel& kernel, int blocks, bool cooperative, const void* para
   const auto start = cooperative ? cudaLaunchCooperativeKernel : cudaLaunchKernel;
   current.check(start(kernel.function, dim3(blocks), dim3(kernel.threads), &argument,
                       kernel.shared_bytes, native(stream)),
+                "launch a kernel");
+}
+
+void launch_grid(const void* function, const Grid& grid, void** parameters, const Stream& stream) {
+  const CurrentGpu current(stream.device());
+  if (constexpr std::size_t unasked = 48 << 10; grid.shared_bytes > unasked) {
+    prepare({.function = function,
+             .threads = grid.threads[0] * grid.threads[1],
+             .shared_bytes = grid.shared_bytes},
+            stream.device());
+  }
+  current.check(cudaLaunchKernel(function, dim3(grid.blocks[0], grid.blocks[1], grid.blocks[2]),
+                                 dim3(grid.threads[0], grid.threads[1]), parameters,
+                                 grid.shared_bytes, native(stream)),
                 "launch a kernel");
 }
 

@@ -1,83 +1,27 @@
 #include "lockon/image.h"
 
-#include <cstring>
+#include <array>
 #include <utility>
 
 #include "core/fail.h"
-#include "core/gpu.h"
 #include "core/memory.h"
 
 namespace lockon {
-namespace {
 
-std::size_t row_bytes(const ImageView& image) {
-  return static_cast<std::size_t>(image.width) * image.channels * size_of(image.depth);
+const char* name_of(Depth depth) {
+  constexpr std::array names{"u8", "s8", "u16", "s16", "s32", "f32", "f64"};
+  return names.at(std::to_underlying(depth));
 }
 
-/// Whether CUDA can copy `image` as it lies.
-bool is_pitched(const ImageView& image) {
-  return image.has_packed_rows() &&
-         (image.height == 1 || std::cmp_greater_equal(image.row_stride, row_bytes(image)));
-}
-
-template <int Bytes>
-void copy_values(const ImageView& from, const ImageView& to) {
-  for (int y = 0; y < from.height; ++y) {
-    for (int c = 0; c < from.channels; ++c) {
-      const std::uint8_t* source = from.at(0, y, c);
-      std::uint8_t* target = to.at(0, y, c);
-      for (int x = 0; x < from.width; ++x) {
-        std::memcpy(target + (x * to.column_stride), source + (x * from.column_stride), Bytes);
-      }
+std::size_t ImageShape::bytes() const {
+  std::int64_t total = size_of(depth);
+  for (const int side : {width, height, channels, batch}) {
+    if (__builtin_mul_overflow(total, side, &total)) {
+      fail("an image of {} x {} x {} is larger than any memory", width, height, channels);
     }
   }
+  return total;
 }
-
-void copy_on_host(const ImageView& from, const ImageView& to) {
-  if (from.has_packed_rows() && to.has_packed_rows()) {
-    for (int y = 0; y < from.height; ++y) std::memcpy(to.at(0, y), from.at(0, y), row_bytes(from));
-    return;
-  }
-  switch (size_of(from.depth)) {
-    case 1:
-      return copy_values<1>(from, to);
-    case 2:
-      return copy_values<2>(from, to);
-    case 4:
-      return copy_values<4>(from, to);
-    default:
-      return copy_values<8>(from, to);
-  }
-}
-
-void copy_with_gpu(const ImageView& from, const ImageView& to, const Stream& stream) {
-  if (is_pitched(from) && is_pitched(to)) {
-    gpu::copy_rows(from.data, from.row_stride, to.data, to.row_stride, row_bytes(from), from.height,
-                   stream);
-    return;
-  }
-  if ((is_pitched(from) ? to : from).device.is_cuda()) {
-    fail("copy: an image on a GPU must have packed rows, in order from the top");
-  }
-  const Image packed(from.width, from.height, from.channels, from.depth);
-  if (is_pitched(from)) {
-    copy_with_gpu(from, packed, stream);
-    stream.synchronize();
-    copy_on_host(packed, to);
-  } else {
-    copy_on_host(from, packed);
-    copy_with_gpu(packed, to, stream);
-    stream.synchronize();
-  }
-}
-
-ImageView member(ImageView images, int index) {
-  images.data = images.at(0, 0) + (index * images.batch_stride);
-  images.batch = 1;
-  return images;
-}
-
-}  // namespace
 
 ImageView ImageView::packed(const void* data, int width, int height, int channels, Depth depth,
                             std::int64_t row_stride, Device device) {
@@ -94,6 +38,12 @@ ImageView ImageView::packed(const void* data, int width, int height, int channel
           .batch_stride = row_stride * height,
           .depth = depth,
           .device = device};
+}
+
+ImageView ImageView::packed(const void* data, const ImageShape& shape, Device device) {
+  ImageView view = packed(data, shape.width, shape.height, shape.channels, shape.depth, 0, device);
+  view.batch = shape.batch;
+  return view;
 }
 
 bool ImageView::has_packed_rows() const {
@@ -122,6 +72,14 @@ ImageView ImageView::channel(int index) const {
   return view;
 }
 
+ImageView ImageView::member(int index) const {
+  if (index < 0 || index >= batch) fail("no image {} in a batch of {}", index, batch);
+  ImageView view = *this;
+  view.data = at(0, 0) + (index * batch_stride);
+  view.batch = 1;
+  return view;
+}
+
 ImageView ImageView::flipped_horizontally() const {
   ImageView view = *this;
   if (!empty()) view.data = at(width - 1, 0);
@@ -140,45 +98,43 @@ ImageView ImageView::transposed() const {
   return view;
 }
 
-Image::Image(int width, int height, int channels, Depth depth, Device device) {
-  if (width < 0 || height < 0 || channels < 1 || channels > 4) {
-    fail("cannot make an image of {} x {} x {}: expected sizes from 0, and 1 to 4 channels", width,
-         height, channels);
+namespace {
+
+std::size_t checked_bytes(const ImageShape& shape) {
+  if (shape.width < 0 || shape.height < 0 || shape.batch < 0 || shape.channels < 1 ||
+      shape.channels > 4) {
+    fail("cannot make an image of {} x {} x {}: expected sizes from 0, and 1 to 4 channels",
+         shape.width, shape.height, shape.channels);
   }
-  std::size_t bytes = 0;
-  if (__builtin_mul_overflow(std::int64_t{width} * height, channels * size_of(depth), &bytes)) {
-    fail("an image of {} x {} x {} is larger than any memory", width, height, channels);
-  }
-  const auto buffer = std::make_shared<Buffer>(device, bytes);
+  return shape.bytes();
+}
+
+}  // namespace
+
+Image::Image(int width, int height, int channels, Depth depth, Device device)
+    : Image({.width = width, .height = height, .channels = channels, .depth = depth}, device) {}
+
+Image::Image(const ImageShape& shape, Device device) {
+  const auto buffer = std::make_shared<Buffer>(device, checked_bytes(shape));
   memory_ = buffer;
-  view_ = ImageView::packed(buffer->data(), width, height, channels, depth, 0, device);
+  view_ = ImageView::packed(buffer->data(), shape, device);
 }
 
-void copy(const ImageView& from, const ImageView& to, const Stream& stream) {
-  if (from.width != to.width || from.height != to.height || from.channels != to.channels ||
-      from.batch != to.batch) {
-    fail("copy: `to` is {} of {} x {} x {}, expected {} of {} x {} x {} like `from`", to.batch,
-         to.width, to.height, to.channels, from.batch, from.width, from.height, from.channels);
-  }
-  if (from.depth != to.depth) fail("copy: `to` must have the depth of `from`");
-  if (from.empty()) return;
-  const Device device = from.device.is_cuda() ? from.device : to.device;
-  const bool queued = stream.device().is_cuda();
-  const Stream queue = queued ? stream : Stream::wrap(device, nullptr);
-  for (int index = 0; index < from.batch; ++index) {
-    if (device.is_cuda()) {
-      copy_with_gpu(member(from, index), member(to, index), queue);
-    } else {
-      copy_on_host(member(from, index), member(to, index));
-    }
-  }
-  if (!queued) queue.synchronize();
+Image Image::pinned(const ImageShape& shape, Device gpu) {
+  if (!gpu.is_cuda()) fail("Image::pinned: `gpu` is the CPU: expected a GPU");
+  const auto buffer = std::make_shared<Buffer>(Buffer::host_visible(gpu, checked_bytes(shape)));
+  Image image;
+  image.memory_ = buffer;
+  image.view_ = ImageView::packed(buffer->data(), shape);
+  image.pinned_ = true;
+  return image;
 }
 
-Image copy_to(const ImageView& image, Device device) {
-  Image result(image.width, image.height, image.channels, image.depth, device);
-  copy(image, result);
-  return result;
+ImageView Image::mapped(Device gpu) const {
+  if (!pinned_) fail("only an image from Image::pinned can be mapped to a GPU");
+  ImageView view = view_;
+  view.device = gpu;
+  return view;
 }
 
 }  // namespace lockon

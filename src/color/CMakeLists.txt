@@ -1,0 +1,2 @@
+target_sources(lockon PRIVATE color.cpp)
+lockon_operator_kernels(lockon color_kernel.cpp)

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "exec/plane.h"
+#include "lockon/border.h"
+
+namespace lockon {
+
+struct FilterJob {
+  static constexpr int most_taps = 129;
+
+  exec::Plane from;
+  exec::Plane to;
+  int taps_x;
+  int taps_y;
+  float delta;
+  bool truncate;  ///< Rounds down, where OpenCV's fixed point does.
+  Border border;
+  const float* long_weights_y;  ///< In place of `weights_y`, if that is too short.
+  float weights_x[most_taps];
+  float weights_y[most_taps];
+};
+
+}  // namespace lockon

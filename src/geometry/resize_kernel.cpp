@@ -1,0 +1,275 @@
+#include "exec/launch.h"
+#include "geometry/geometry_job.h"
+
+namespace lockon {
+namespace LOCKON_TARGET {
+namespace {
+
+using enum Interpolation;
+
+/// The source pixels of one new pixel along one axis. Those between the first and the last weigh
+/// the same.
+struct Taps {
+  int first;
+  int count;
+  float head;
+  float tail;
+};
+
+struct ResizeAxis {
+  double step;  // Source pixels for each new one.
+  int size;
+  float middle;
+
+  template <Interpolation Kind>
+  [[nodiscard]] LOCKON_INLINE Taps taps(int index) const {
+    if constexpr (Kind == nearest) {
+      return {min(static_cast<int>(index * step), size - 1), 1, 1, 0};
+    } else if constexpr (Kind == linear) {
+      const double place = clamp(((index + 0.5) * step) - 0.5, 0.0, size - 1.0);
+      const int first = static_cast<int>(place);
+      const auto share = static_cast<float>(place - first);
+      return {first, share > 0 ? 2 : 1, 1 - share, share};
+    } else {
+      const double start = index * step;
+      const double end = start + step;
+      const double slack = 1e-7 * min(step, 1.0);  // Keeps rounding from adding a pixel.
+      const int first = min(static_cast<int>(start + slack), size - 1);
+      const int last = clamp(static_cast<int>(end - slack), first, size - 1);
+      return {first, last - first + 1,
+              last == first ? 1 : static_cast<float>(first + 1 - start) * middle,
+              static_cast<float>(end - last) * middle};
+    }
+  }
+
+  [[nodiscard]] LOCKON_INLINE float weight(const Taps& taps, int tap) const {
+    return tap == 0 ? taps.head : (tap == taps.count - 1 ? taps.tail : middle);
+  }
+};
+
+struct Plan {
+  exec::Plane from;
+  exec::Plane to;
+  ResizeAxis x;
+  ResizeAxis y;
+  int tile_values;
+  int span;  // The most source values that a row of a tile reads.
+};
+
+#if LOCKON_LANES == 1
+
+constexpr int tile_rows = 32;
+
+/// A thread makes four neighboring values straight from the source.
+template <class T, Interpolation Kind>
+LOCKON_INLINE void resize_tile(Team team, const Plan& plan, exec::Tile tile) {
+  const int channels = plan.from.channels;
+  const int quads = divide_up(tile.width * channels, 4);
+  auto* columns = team.scratch<Bundle<Taps, 1>>(plan.tile_values);
+  auto* rows = team.scratch<Bundle<Taps, 1>>(tile_rows);
+  team.for_items((4 * quads) + tile.height, [&](int i) {
+    if (i >= 4 * quads) {
+      rows[i - (4 * quads)][0] = plan.y.taps<Kind>(tile.y + i - (4 * quads));
+      return;
+    }
+    Taps taps = plan.x.taps<Kind>(tile.x + min(i / channels, tile.width - 1));
+    taps.first = (taps.first * channels) + (i % channels);
+    columns[(i % 4 * quads) + (i / 4)][0] = taps;
+  });
+  constexpr int each = 4;  // Rows of one thread.
+  team.for_each(divide_up(tile.height, each), quads, [&](int part, int quad) {
+    Taps across[4];
+    LOCKON_UNROLL
+    for (int i = 0; i < 4; ++i) across[i] = columns[(i * quads) + quad][0];
+    for (int y = part * each; y < min((part + 1) * each, tile.height); ++y) {
+      const Taps down = rows[y][0];
+      const T* top = plan.from.row<T>(down.first, tile.image);
+      const T* bottom = plan.from.row<T>(down.first + down.count - 1, tile.image);
+      Bundle<T, 4> results;
+      LOCKON_UNROLL
+      for (int i = 0; i < 4; ++i) {
+        const Taps& taps = across[i];
+        if constexpr (Kind == nearest) {
+          results[i] = top[taps.first];
+        } else if constexpr (Kind == linear) {
+          const int second = taps.first + ((taps.count - 1) * channels);
+          const auto at = [&](int x) {
+            const float upper = top[x] * down.head;
+            const float lower = bottom[x];
+            return down.count > 1 ? upper + (lower * down.tail) : upper;
+          };
+          const float left = at(taps.first) * taps.head;
+          const float right = at(second);
+          results[i] = saturate<T>(taps.count > 1 ? left + (right * taps.tail) : left);
+        } else {
+          float sum = 0;
+          for (int j = 0; j < down.count; ++j) {
+            const T* row = plan.from.row<T>(down.first + j, tile.image) + taps.first;
+            float line = 0;
+            for (int k = 0; k < taps.count; ++k) line += row[k * channels] * plan.x.weight(taps, k);
+            sum += line * plan.y.weight(down, j);
+          }
+          results[i] = saturate<T>(sum);
+        }
+      }
+      store_first(plan.to.row<T>(tile.y + y, tile.image) + (tile.x * channels) + (4 * quad),
+                  results, (tile.width * channels) - (4 * quad));
+    }
+  });
+}
+
+#else
+
+constexpr int tile_rows = 128;
+
+/// The taps of one vector of new values.
+struct VectorTaps {
+  Int offset;  // From `base`.
+  Int count;
+  Float head;
+  Float tail;
+  int base;
+  int reach;  // The largest offset.
+  int most;   // The largest count.
+};
+
+LOCKON_INLINE Float pick(const float* from, Int offset, int reach) {
+  if (reach < lanes) return permute(load(from), offset);
+  if (reach >= 4 * lanes) return gather(from, offset);
+  const Float near = permute(load(from), load(from + lanes), offset);
+  if (reach < 2 * lanes) return near;
+  const Float far = permute(load(from + (2 * lanes)), load(from + (3 * lanes)), offset);
+  return offset < 2 * lanes ? near : far;
+}
+
+/// Returns the count of source values that the tile reads, from value `start`.
+template <Interpolation Kind>
+LOCKON_STAGE int aim(const Plan& plan, const exec::Tile& tile, int start, VectorTaps* vectors) {
+  const int channels = plan.from.channels;
+  const int values = tile.width * channels;
+  Taps taps{};
+  for (int i = 0, channel = 0, x = tile.x; i < round_up(values, lanes); ++i) {
+    if (channel == 0 && i < values) taps = plan.x.taps<Kind>(x++);
+    VectorTaps& vector = vectors[i / lanes];
+    const int first = (taps.first * channels) - start;
+    if (i % lanes == 0) vector.base = first, vector.reach = 0, vector.most = 0;
+    vector.offset[i % lanes] = first + channel - vector.base;
+    vector.count[i % lanes] = taps.count;
+    vector.head[i % lanes] = taps.head;
+    vector.tail[i % lanes] = taps.tail;
+    vector.reach = max(vector.reach, first + channel - vector.base);
+    vector.most = max(vector.most, taps.count);
+    if (++channel == channels) channel = 0;
+  }
+  return ((taps.first + taps.count) * channels) - start;
+}
+
+/// Blends the source rows of one new row.
+template <class T>
+LOCKON_STAGE void blend_rows(const Plan& plan, const Taps down, const T* first, int count,
+                             float* line) {
+  const s64 stride = plan.from.row_stride / s64{sizeof(T)};
+  const T* last = first + ((down.count - 1) * stride);
+  const float middle = plan.y.middle;
+  const auto along = [&](const auto& blend) {
+    int x = 0;
+    for (; x + lanes <= count; x += lanes) store(line + x, blend(x, lanes));
+    if (x < count) store(line + x, blend(x, count - x));
+  };
+  if (down.count == 1) return along([&](int x, int n) { return load_float(first + x, n); });
+  const auto ends = [&](int x, int n) {
+    return (load_float(first + x, n) * down.head) + (load_float(last + x, n) * down.tail);
+  };
+  if (down.count == 2) return along(ends);
+  along([&](int x, int n) {
+    Float sum{};
+    for (int j = 1; j < down.count - 1; ++j) sum += load_float(first + (j * stride) + x, n);
+    return ends(x, n) + (sum * middle);
+  });
+}
+
+/// A CPU blends rows into one line of floats, and picks each vector's taps from it by permutation.
+template <class T, Interpolation Kind>
+LOCKON_INLINE void resize_tile(Team team, const Plan& plan, exec::Tile tile) {
+  const int channels = plan.from.channels;
+  const int values = tile.width * channels;
+  auto* vectors = team.scratch<VectorTaps>(divide_up(plan.tile_values, lanes));
+  auto* line = team.scratch<float>(plan.span);
+  const int start = plan.x.taps<Kind>(tile.x).first * channels;
+  const int count = aim<Kind>(plan, tile, start, vectors);
+  const float middle = plan.x.middle;
+  for (int y = tile.y, previous = -1; y < tile.y + tile.height; ++y) {
+    const Taps down = plan.y.taps<Kind>(y);
+    T* to = plan.to.row<T>(y, tile.image) + (tile.x * channels);
+    if (down.count == 1 && down.first == previous) {
+      __builtin_memcpy(to, plan.to.row<T>(y - 1, tile.image) + (tile.x * channels),
+                       values * sizeof(T));
+      continue;
+    }
+    previous = down.count == 1 ? down.first : -1;
+    blend_rows(plan, down, plan.from.row<T>(down.first, tile.image) + start, count, line);
+    const VectorTaps* taps = vectors;
+    for (int x = 0; x < values; x += lanes, ++taps) {
+      const float* from = line + taps->base;
+      Float sum = pick(from, taps->offset, taps->reach);
+      if constexpr (Kind != nearest) sum *= taps->head;
+      for (int k = 1; k < (Kind == area ? taps->most : (Kind == linear ? 2 : 1)); ++k) {
+        const Float weight = Kind == linear ? taps->tail : taps->count == k + 1 ? taps->tail : middle;
+        const Float term = pick(from + (k * channels), taps->offset, taps->reach) * weight;
+        sum = taps->count > k ? sum + term : sum;
+      }
+      store_as(to + x, sum, values - x);
+    }
+  }
+}
+
+#endif
+
+template <class T, Interpolation Kind>
+void start(const ResizeJob& job, const Stream& stream) {
+  const auto axis = [](int from, int to) {
+    const double step = 1 / (static_cast<double>(to) / from);  // Rounded as in OpenCV.
+    return ResizeAxis{step, from, static_cast<float>(1 / step)};
+  };
+  Plan plan{job.from, job.to, axis(job.from.width, job.to.width),
+            axis(job.from.height, job.to.height), 0, 0};
+  if (sizeof(T) < size_of(job.from.depth)) plan.from.channels *= 2;
+  const int channels = plan.from.channels;
+  const double step = plan.x.step < 1 ? 1 : plan.x.step;
+  const int fit = gpu_schedule ? 128 / channels : static_cast<int>(4096 / step) / channels;
+  const int width = fit < 4 ? 4 : (gpu_schedule ? fit / 4 * 4 : (fit > 512 ? 512 : fit / 4 * 4));
+  plan.tile_values = width * channels;
+  const double reach = (width + 2) * step < 3.0 * job.from.width ? (width + 2) * step
+                                                                 : 3.0 * job.from.width;
+  plan.span = gpu_schedule ? 0 : ((static_cast<int>(reach) + 4) * channels) + (5 * lanes);
+  const double area_cost = plan.x.step * (Kind == area ? plan.y.step : 1);
+  launch_tiles<resize_tile<T, Kind>>(
+      plan,
+      {job.to.width, job.to.height, job.to.batch,
+       static_cast<float>(channels * (0.1 + (0.04 * area_cost)))},
+      {width, tile_rows,
+       ((plan.tile_values + tile_rows) * (gpu_schedule ? 1 : 2) * sizeof(Taps)) +
+           (plan.span * sizeof(float))},
+      stream);
+}
+
+void run_resize(const ResizeJob& job, const Stream& stream) {
+  if (job.to.width == 0 || job.to.height == 0) return;
+  if (job.interpolation == nearest) {
+    // Pixels are only moved, so their bits may pass as another type's, and f64 as two channels.
+    const int size = size_of(job.from.depth);
+    if (size == 1) return start<u8, nearest>(job, stream);
+    return size == 2 ? start<u16, nearest>(job, stream) : start<float, nearest>(job, stream);
+  }
+  with_depth<u8, u16, s16, float>(job.from.depth, [&]<class T>(T) {
+    if (job.interpolation == linear) return start<T, linear>(job, stream);
+    start<T, area>(job, stream);
+  });
+}
+
+}  // namespace
+}  // namespace LOCKON_TARGET
+
+LOCKON_OPERATOR(ResizeJob, run_resize)
+
+}  // namespace lockon

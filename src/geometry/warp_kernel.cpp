@@ -1,0 +1,334 @@
+#include <utility>
+
+#include "exec/launch.h"
+#include "geometry/border.h"
+#include "geometry/geometry_job.h"
+
+namespace lockon {
+namespace LOCKON_TARGET {
+namespace {
+
+/// One pixel of a constant border, as bytes.
+struct BorderPixel {
+  alignas(8) u8 bytes[32];
+
+  static BorderPixel of(const Scalar& value, Depth depth) {
+    BorderPixel pixel{};
+    with_any_depth(depth, [&]<class T>(T) {
+      for (int c = 0; c < 4; ++c) {
+        const T rounded = saturate<T>(value[c]);
+        __builtin_memcpy(pixel.bytes + (c * sizeof(T)), &rounded, sizeof(T));
+      }
+    });
+    return pixel;
+  }
+
+  template <class T>
+  [[nodiscard]] LOCKON_INLINE const T* as() const {
+    return reinterpret_cast<const T*>(bytes);
+  }
+};
+
+struct Plan {
+  WarpJob job;
+  BorderPixel outside;
+  bool near;  // Whether every offset within an image fits in an int.
+};
+
+template <class T>
+LOCKON_INLINE const T* pixel_at(const exec::Plane& from, int x, int y, int image, Border border,
+                                const BorderPixel& outside) {
+  x = border_index(x, from.width, border);
+  y = border_index(y, from.height, border);
+  return (x | y) < 0 ? outside.as<T>() : from.row<T>(y, image) + (x * from.channels);
+}
+
+struct Places {
+  Float x;
+  Float y;
+};
+
+/// The places in the source for `count` pixels from (x, y). NaN goes far outside.
+LOCKON_INLINE Places places(const WarpJob& job, int x, int y, int image, int count) {
+  Places found;
+  if (job.map_x.data != nullptr) {
+    found = {load_float(job.map_x.row<float>(y, image) + x, count),
+             load_float(job.map_y.row<float>(y, image) + x, count)};
+  } else {
+    const double* m = job.matrix;
+    found = {(ramp(x) * static_cast<float>(m[0])) + static_cast<float>((y * m[1]) + m[2]),
+             (ramp(x) * static_cast<float>(m[3])) + static_cast<float>((y * m[4]) + m[5])};
+  }
+  return {clamp(found.x, -1e9F, 1e9F), clamp(found.y, -1e9F, 1e9F)};
+}
+
+template <class V>
+LOCKON_INLINE V bilinear(V a, V b, V c, V d, V across, V down) {
+  return mix(mix(a, b, across), mix(c, d, across), down);
+}
+
+/// One pixel, anywhere.
+template <class T, int C>
+LOCKON_INLINE void blend_pixel(const Plan& plan, float x, float y, int image, T* to) {
+  const exec::Plane& from = plan.job.from;
+  const int left = to_int(floor(x));
+  const int top = to_int(floor(y));
+  const auto blend = [&](const T* a, const T* b, const T* c, const T* d) {
+    LOCKON_UNROLL
+    for (int i = 0; i < C; ++i) {
+      to[i] = saturate<T>(bilinear<float>(a[i], b[i], c[i], d[i], x - floor(x), y - floor(y)));
+    }
+  };
+  if (static_cast<u32>(left) < from.width - 1U && static_cast<u32>(top) < from.height - 1U) {
+    const T* upper = from.row<T>(top, image) + (left * C);
+    const T* lower = from.row<T>(top + 1, image) + (left * C);
+    return blend(upper, upper + C, lower, lower + C);
+  }
+  const auto at = [&](int dx, int dy) {
+    return pixel_at<T>(from, left + dx, top + dy, image, plan.job.border, plan.outside);
+  };
+  blend(at(0, 0), at(1, 0), at(0, 1), at(1, 1));
+}
+
+template <class T, int C>
+LOCKON_INLINE void move_pixel(const Plan& plan, float x, float y, int image, T* to) {
+  const T* pixel = pixel_at<T>(plan.job.from, to_int(rintf(x)), to_int(rintf(y)), image,
+                               plan.job.border, plan.outside);
+  LOCKON_UNROLL
+  for (int c = 0; c < C; ++c) to[c] = pixel[c];
+}
+
+template <class T, int C, bool Linear>
+LOCKON_INLINE void sample(const Plan& plan, float x, float y, int image, T* to) {
+  if constexpr (Linear) {
+    blend_pixel<T, C>(plan, x, y, image, to);
+  } else {
+    move_pixel<T, C>(plan, x, y, image, to);
+  }
+}
+
+#if LOCKON_LANES == 1
+
+/// Several rows for each thread keep more loads in flight.
+constexpr int cell_rows = 4;
+
+template <class T, int C, bool Linear>
+LOCKON_INLINE void warp_cell(const Plan& plan, int x, int part, int image) {
+  const WarpJob& job = plan.job;
+  Places found[cell_rows];
+  Bundle<T, C> results[cell_rows];
+  const auto row = [&](int i) { return min((part * cell_rows) + i, job.to.height - 1); };
+  LOCKON_UNROLL
+  for (int i = 0; i < cell_rows; ++i) found[i] = places(job, x, row(i), image, 1);
+  LOCKON_UNROLL
+  for (int i = 0; i < cell_rows; ++i) {
+    sample<T, C, Linear>(plan, found[i].x, found[i].y, image, results[i].values);
+  }
+  LOCKON_UNROLL
+  for (int i = 0; i < cell_rows; ++i) {
+    store_first(job.to.row<T>(row(i), image) + (x * C), results[i], C);
+  }
+}
+
+template <class T, int C, bool Linear>
+void start(const Plan& plan, const Stream& stream) {
+  const exec::Plane& to = plan.job.to;
+  launch_cells<warp_cell<T, C, Linear>>(
+      plan, {to.width, divide_up(to.height, cell_rows), to.batch, 20}, stream);
+}
+
+#else
+
+/// The 4-byte words from `offset` bytes after `base`, for each lane.
+template <int Words>
+LOCKON_INLINE void fetch_words(const u8* base, const int* offsets, Int (&words)[Words]) {
+  LOCKON_UNROLL
+  for (int i = 0; i < Words; i += 2) {
+    const auto half = [&](int first) {
+      return Float(detail::make<Vector<double>>(
+          [&](int k) { return load_vector<double>(base + offsets[first + k] + (4 * i)); },
+          std::make_integer_sequence<int, lanes / 2>{}));
+    };
+    const Float low = half(0);
+    const Float high = half(lanes / 2);
+    words[i] = Int(permute(low, high, lane_index() * 2));
+    words[i + 1] = Int(permute(low, high, (lane_index() * 2) + 1));
+  }
+}
+
+template <class T>
+LOCKON_INLINE Float value_in(const Int* words, int index) {
+  constexpr int each = 4 / sizeof(T);
+  constexpr int bits = 32 / each;
+  const Int word = words[index / each];
+  if constexpr (is_real<T>) return Float(word);
+  if constexpr (std::is_signed_v<T>) return to_float((word << (16 - (index % 2 * 16))) >> 16);
+  return to_float((word >> (index % each * bits)) & int((1LL << bits) - 1));
+}
+
+/// Stores one vector of each channel as pixels.
+template <class T, int C>
+LOCKON_INLINE void store_pixels(T* to, const Float (&channels)[C]) {
+  LOCKON_UNROLL
+  for (int part = 0; part < C; ++part) {
+    const Int pixel = (lane_index() + (part * lanes)) / C;
+    const Int channel = (lane_index() + (part * lanes)) % C;
+    const auto pair = [&](int c) {
+      return permute(channels[c], channels[min(c + 1, C - 1)], pixel + ((channel & 1) * lanes));
+    };
+    store_as(to + (part * lanes), C == 1 ? channels[0] : C == 2 ? pair(0) : channel < 2 ? pair(0) : pair(C > 2 ? 2 : 0));
+  }
+}
+
+/// One vector of pixels, if all lie well inside the source.
+template <class T, int C, bool Linear>
+LOCKON_INLINE bool sample_inside(const exec::Plane& from, const u8* base, Places at, T* to) {
+  constexpr int pixel = C * sizeof(T);
+  constexpr int words = 2 * divide_up(2 * pixel, 8);
+  constexpr int margin = Linear ? divide_up(4 * words, pixel) : 1;
+  const auto whole = [](Float place) { return Linear ? floor(place) : nearest_even(place); };
+  const Int left = to_int(whole(at.x));
+  const Int top = to_int(whole(at.y));
+  const Int room = (from.width - margin - left) | (from.height - (Linear ? 2 : 1) - top);
+  if (any((left | top | room) >> 31)) return false;
+  // The offsets pass through memory, since loading them is cheaper than extracting them.
+  int offsets[lanes];
+  store_vector(offsets, (top * static_cast<int>(from.row_stride)) + (left * pixel));
+  asm("" : "+m"(offsets));
+  if constexpr (Linear) {
+    Int upper[words];
+    Int lower[words];
+    fetch_words(base, offsets, upper);
+    fetch_words(base + from.row_stride, offsets, lower);
+    Float channels[C];
+    LOCKON_UNROLL
+    for (int c = 0; c < C; ++c) {
+      channels[c] = bilinear(value_in<T>(upper, c), value_in<T>(upper, C + c), value_in<T>(lower, c),
+                             value_in<T>(lower, C + c), at.x - floor(at.x), at.y - floor(at.y));
+    }
+    store_pixels(to, channels);
+  } else {
+    LOCKON_UNROLL
+    for (int i = 0; i < lanes; ++i) __builtin_memcpy(to + (i * C), base + offsets[i], pixel);
+  }
+  return true;
+}
+
+template <class T, int C, bool Linear>
+[[gnu::noinline]] void sample_each(const Plan& plan, Places at, int image, int count, T* to) {
+  const exec::Plane& from = plan.job.from;
+  const Int touches = at.x > -1 && at.y > -1 && at.x < splat(from.width) && at.y < splat(from.height);
+  if (plan.job.border == Border::constant && !any(touches)) {
+    const auto pixel = load_vector<Tuple<T, C>>(plan.outside.bytes);
+    for (int i = 0; i < count; ++i) store_vector(to + (i * C), pixel);
+    return;
+  }
+  for (int i = 0; i < count; ++i) sample<T, C, Linear>(plan, at.x[i], at.y[i], image, to + (i * C));
+}
+
+template <class T, int C, bool Linear>
+[[gnu::flatten]] void warp_tile(Team /*team*/, const Plan& plan, exec::Tile tile) {
+  const WarpJob job = plan.job;
+  const bool near = plan.near;
+  const u8* base = job.from.row<u8>(0, tile.image);
+  for (int y = tile.y; y < tile.y + tile.height; ++y) {
+    for (int x = tile.x; x < tile.x + tile.width; x += lanes) {
+      const int count = min(lanes, tile.x + tile.width - x);
+      const Places at = places(job, x, y, tile.image, count);
+      T* to = job.to.row<T>(y, tile.image) + (x * C);
+      if (count == lanes && near && sample_inside<T, C, Linear>(job.from, base, at, to)) continue;
+      sample_each<T, C, Linear>(plan, at, tile.image, count, to);
+    }
+  }
+}
+
+template <class T, int C, bool Linear>
+void start(const Plan& plan, const Stream& stream) {
+  const exec::Plane& to = plan.job.to;
+  launch_tiles<warp_tile<T, C, Linear>>(plan, {to.width, to.height, to.batch, 0.5F + (0.2F * C)},
+                                        {1024, 16}, stream);
+}
+
+#endif
+
+void run_warp(const WarpJob& job, const Stream& stream) {
+  const s64 stride = job.from.row_stride < 0 ? -job.from.row_stride : job.from.row_stride;
+  const Plan plan{job, BorderPixel::of(job.value, job.from.depth),
+                  (stride * job.from.height) + (32LL * job.from.width) < most<int>};
+  with_value<1, 2, 3, 4>(job.from.channels, [&]<int C>(Fixed<C>) {
+    if (job.interpolation == Interpolation::nearest) {
+      return with_size_of(job.from.depth, [&]<class T>(T) { start<T, C, false>(plan, stream); });
+    }
+    with_depth<u8, u16, s16, float>(job.from.depth,
+                                    [&]<class T>(T) { start<T, C, true>(plan, stream); });
+  });
+}
+
+struct PadPlan {
+  PadJob job;
+  BorderPixel outside;
+};
+
+/// The pixels of a tile that lie beside the source, or whose rows are constant, go one by one.
+template <class T>
+LOCKON_INLINE void pad_tile(Team team, const PadPlan& plan, exec::Tile tile) {
+  const PadJob& job = plan.job;
+  const int channels = job.from.channels;
+  const auto one_pixel = [&](int y, int x) {
+    const T* pixel =
+        pixel_at<T>(job.from, x - job.left, y - job.top, tile.image, job.border, plan.outside);
+    T* to = job.to.row<T>(y, tile.image) + (x * channels);
+    for (int c = 0; c < channels; ++c) to[c] = pixel[c];
+  };
+  const int end = tile.x + tile.width;
+  const int first = clamp(job.left, tile.x, end);
+  const int last = clamp(job.left + job.from.width, tile.x, end);
+  const int values = (last - first) * channels;
+  const auto middle = [&](int y, const auto& move) {
+    const int row = border_index(y - job.top, job.from.height, job.border);
+    move(job.to.row<T>(y, tile.image) + (first * channels),
+         row < 0 ? nullptr : job.from.row<T>(row, tile.image) + ((first - job.left) * channels));
+  };
+  if constexpr (gpu_schedule) {
+    team.for_each(tile.height, 32, [&](int y, int thread) {
+      middle(tile.y + y, [&](T* __restrict to, const T* __restrict from) {
+        LOCKON_UNROLL_BY_8
+        for (int i = thread; i < values; i += 32) {
+          to[i] = from == nullptr ? plan.outside.as<T>()[i % channels] : from[i];
+        }
+      });
+    });
+  } else {
+    for (int y = tile.y; y < tile.y + tile.height && values > 0; ++y) {
+      middle(y, [&](T* to, const T* from) {
+        if (from != nullptr) return void(__builtin_memcpy(to, from, values * sizeof(T)));
+        one_pixel(y, first);
+        for (int done = channels; done < values; done *= 2) {
+          __builtin_memcpy(to + done, to, min(done, values - done) * sizeof(T));
+        }
+      });
+    }
+  }
+  if (const int beside = tile.width - (last - first); beside > 0) {
+    for_cells(team, tile.height, beside, [&](int y, int i) {
+      one_pixel(tile.y + y, tile.x + i < first ? tile.x + i : tile.x + i + last - first);
+    });
+  }
+}
+
+void run_pad(const PadJob& job, const Stream& stream) {
+  with_size_of(job.from.depth, [&]<class T>(T) {
+    launch_tiles<pad_tile<T>>(
+        PadPlan{job, BorderPixel::of(job.value, job.from.depth)},
+        {job.to.width, job.to.height, job.to.batch, 0.02F * job.to.channels * sizeof(T)},
+        {gpu_schedule ? 256 : 1 << 16, 8}, stream);
+  });
+}
+
+}  // namespace
+}  // namespace LOCKON_TARGET
+
+LOCKON_OPERATOR(WarpJob, run_warp)
+LOCKON_OPERATOR(PadJob, run_pad)
+
+}  // namespace lockon

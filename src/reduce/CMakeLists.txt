@@ -1,0 +1,2 @@
+target_sources(lockon PRIVATE integral.cpp)
+lockon_operator_kernels(lockon integral_kernel.cpp)

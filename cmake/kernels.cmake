@@ -26,6 +26,11 @@ endfunction()
 function(lockon_operator_kernels target)
   list(REMOVE_ITEM LOCKON_CPU_TARGETS sse4)
   list(APPEND LOCKON_FLAGS_scalar -O1)
+  foreach(cpu avx2 avx512 neon)
+    # One copy of each loop, so that rounding cannot depend on where an image lies in memory.
+    list(APPEND LOCKON_FLAGS_${cpu}
+      --param=vect-max-peeling-for-alignment=0 --param=vect-epilogues-nomask=0)
+  endforeach()
   list(APPEND LOCKON_FLAGS_avx512 -mprefer-vector-width=512)
   _lockon_compile_kernels(${target} "${LOCKON_CPU_TARGETS}" "" ${ARGN})
 endfunction()

@@ -7,8 +7,8 @@
 #include "lockon/output.h"
 #include "lockon/scalar.h"
 
-// These take u8, u16, s16 and f32. Those that only move pixels (`nearest` and `pad`) take any depth.
-// `out` must not overlap an input.
+// These take u8, u16, s16 and f32. Those that only move pixels (`nearest` and `pad`) take any
+// depth. `out` must not overlap an input.
 
 namespace lockon {
 
@@ -29,8 +29,8 @@ struct WarpOptions {
 
 /// out(x, y) = image(map_x(x, y), map_y(x, y)). The maps are f32; one pair may serve a whole batch.
 /// A place that is NaN lies outside the image.
-void remap(const ImageView& image, const Output& out, const ImageView& map_x, const ImageView& map_y,
-           const WarpOptions& options = {}, const Stream& stream = {});
+void remap(const ImageView& image, const Output& out, const ImageView& map_x,
+           const ImageView& map_y, const WarpOptions& options = {}, const Stream& stream = {});
 
 /// x' = m[0] x + m[1] y + m[2], y' = m[3] x + m[4] y + m[5].
 using Affine = std::array<double, 6>;

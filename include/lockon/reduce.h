@@ -7,8 +7,8 @@
 #include "lockon/scalar.h"
 
 // Each reduction has two forms. One writes a small image for each image of the batch, on the same
-// device, and does not wait. The other takes one image, waits for `stream`, and returns the numbers.
-// A `mask` is u8, and leaves out the pixels where it is 0.
+// device, and does not wait. The other takes one image, waits for `stream`, and returns the
+// numbers. A `mask` is u8, and leaves out the pixels where it is 0.
 
 namespace lockon {
 
@@ -37,7 +37,8 @@ struct Extremes {
 };
 
 /// Of one channel. `out` is a row of six f64, in the order of `Extremes`.
-void min_max(const ImageView& image, const Output& out, const ImageView& mask, const Stream& stream);
+void min_max(const ImageView& image, const Output& out, const ImageView& mask,
+             const Stream& stream);
 Extremes min_max(const ImageView& image, const ImageView& mask = {});
 
 /// One row, with the sum of each column. It is f64, or s32 if `depth` asks so of a u8 image.

@@ -11,6 +11,19 @@ from lockon._batch_job import Job, Result
 from lockon._core import Error, Stream, built_with_cuda, copy, read_image, write_image
 from lockon._detections import Detections
 from lockon._frame import Frame
+from lockon._images import (
+    box_filter,
+    convert_color,
+    gaussian_blur,
+    pad,
+    remap,
+    resize,
+    scharr,
+    separable_filter,
+    sobel,
+    warp_affine,
+)
+from lockon._operands import set_threads, threads
 from lockon._options import parameters
 from lockon._run import Run, track
 from lockon._tracker import Tracker, update_all
@@ -34,14 +47,26 @@ __all__ = [
     "VideoReader",
     "VideoWriter",
     "batch",
+    "box_filter",
     "built_with_cuda",
+    "convert_color",
     "copy",
     "cv2",
     "draw_tracks",
+    "gaussian_blur",
+    "pad",
     "parameters",
     "read_image",
+    "remap",
+    "resize",
+    "scharr",
+    "separable_filter",
+    "set_threads",
+    "sobel",
+    "threads",
     "track",
     "track_between_keyframes",
     "update_all",
+    "warp_affine",
     "write_image",
 ]

@@ -11,6 +11,7 @@ _Path: TypeAlias = str | os.PathLike[str]
 _Floats: TypeAlias = NDArray[np.float32]
 
 version: str
+operators: Any
 track_layout: tuple[dict[str, tuple[str, int]], int]
 
 class Error(ValueError):

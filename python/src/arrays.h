@@ -85,6 +85,8 @@ class Call {
   /// `out`, checked against `shape` and `depth`, or a new array if it is None. Follows an `input`.
   Array output(nb::handle out, std::span<const std::int64_t> shape, Depth depth,
                std::string_view name = "out");
+  /// `out`, of any shape.
+  Array writable(nb::handle out, std::string_view name) { return borrow(out, name, Access::write); }
   /// An array over an image that an operator returned, with no copy. It is H x W if the image has
   /// one channel. Follows `run`.
   [[nodiscard]] nb::object adopt(const Image& image) const;

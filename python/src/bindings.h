@@ -5,6 +5,10 @@
 /// Each adds one part of `lockon._core`, which the Python files of the package wrap.
 namespace lockon::python {
 
+/// Adds `lockon._core.operators`, whose parts follow.
+void bind_operators(nanobind::module_& core);
+void bind_image_operators(nanobind::module_& module);
+
 void bind_annotation(nanobind::module_& module);
 void bind_tracker(nanobind::module_& module);
 void bind_video(nanobind::module_& module);

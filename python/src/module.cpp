@@ -58,6 +58,7 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);
   bind_core(module);
   bind_stream(module);
+  bind_operators(module);
   bind_tracker(module);
   bind_video(module);
   bind_annotation(module);

@@ -133,7 +133,7 @@ struct Xyz {
   using Value = T;
   static constexpr int channels = 3;
 
-  static LOCKON_INLINE T weigh(T a, T b, T c, float wa, float wb, float wc) {
+  LOCKON_INLINE static T weigh(T a, T b, T c, float wa, float wb, float wc) {
     if constexpr (is_real<T>) {
       return (a * wa) + (b * wb) + (c * wc);
     } else {
@@ -194,7 +194,7 @@ struct Hue {
     const Wide turn = top == c.r ? from_red : (top == c.g ? from_green : from_blue);
     const float sum = static_cast<Wide>(top + bottom);
     if constexpr (is_real<T>) {
-      const float hue = turn * quotient(sector, chroma + FLT_EPSILON * (Lightness ? 1e-8F : 1));
+      const float hue = turn * quotient(sector, max(chroma, 1e-30F));
       const float base = Lightness ? (sum < 1 ? sum : 2 - sum) : abs(top) + FLT_EPSILON;
       const float saturation = quotient(chroma, base);
       const bool gray = Lightness && chroma <= FLT_EPSILON;
@@ -222,7 +222,7 @@ struct Hue {
 
 /// BT.601 with limited range, in 20-bit fixed point.
 struct Yuv {
-  static LOCKON_INLINE Color<u8> decode(u8 y, u8 u, u8 v) {
+  LOCKON_INLINE static Color<u8> decode(u8 y, u8 u, u8 v) {
     const int luma = static_cast<u8>(max(y, u8{16}) - 16) * 1220542;
     const auto channel = [&](int chroma) {
       return saturate<u8>((luma + (chroma + (1 << 19))) >> 20);
@@ -230,13 +230,13 @@ struct Yuv {
     return {channel(1673527 * (v - 128)), channel((-852492 * (v - 128)) - (409993 * (u - 128))),
             channel(2116026 * (u - 128)), 255};
   }
-  static LOCKON_INLINE u8 y(Color<u8> c) {
+  LOCKON_INLINE static u8 y(Color<u8> c) {
     return descale<20>((269484 * c.r) + (528482 * c.g) + (102760 * c.b) + (16 << 20));
   }
-  static LOCKON_INLINE u8 u(Color<u8> c) {
+  LOCKON_INLINE static u8 u(Color<u8> c) {
     return descale<20>((-155188 * c.r) - (305135 * c.g) + (460324 * c.b) + (128 << 20));
   }
-  static LOCKON_INLINE u8 v(Color<u8> c) {
+  LOCKON_INLINE static u8 v(Color<u8> c) {
     return descale<20>((460324 * c.r) - (385875 * c.g) - (74448 * c.b) + (128 << 20));
   }
 };

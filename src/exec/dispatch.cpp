@@ -75,7 +75,8 @@ void run_tiles(TileCall call, const void* job, const Cells& cells, const Tiling&
   };
   // Waking a thread takes about as long as this many nanoseconds of work.
   constexpr double worth_a_thread = 25000;
-  const double shares = 1.0 * cells.cost * cells.width * cells.height * cells.batch / worth_a_thread;
+  const double shares =
+      1.0 * cells.cost * cells.width * cells.height * cells.batch / worth_a_thread;
   const int workers = shares < 2 ? 1 : static_cast<int>(std::min<double>(shares, threads()));
   if (workers == 1) return run_range(0, tiles);
   const int parts = static_cast<int>(std::min<std::int64_t>(tiles, 8 * workers));

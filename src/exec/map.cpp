@@ -24,7 +24,8 @@ void map_tile(const void* given, const Tile& tile, std::byte* scratch, std::size
   for (int y = tile.y; y < tile.y + tile.height; ++y) {
     for (std::size_t i = 0; i < job.planes.size(); ++i) {
       const MapPlane& each = job.planes[i];
-      rows[i] = each.plane.row<std::byte>(y, tile.image) + (std::int64_t{tile.x} * each.pixel_bytes);
+      rows[i] =
+          each.plane.row<std::byte>(y, tile.image) + (std::int64_t{tile.x} * each.pixel_bytes);
     }
     job.call(job.function, rows, tile.x, whole);
     if (rest == 0) continue;

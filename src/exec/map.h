@@ -84,7 +84,7 @@ struct Mapper<Function, std::index_sequence<I...>, Operands...> {
   exec::Plane planes[sizeof...(I)];
 
   /// Maps pixel `i` of `rows`, which start at column `first`.
-  static LOCKON_INLINE void apply(const Function& f, int first, int i,
+  LOCKON_INLINE static void apply(const Function& f, int first, int i,
                                   typename Operands::Value*... rows) {
     if constexpr (requires { f.pattern; }) {
       f(f.pattern.values + (static_cast<unsigned>(first) % f.pattern.period) + i,
@@ -95,24 +95,24 @@ struct Mapper<Function, std::index_sequence<I...>, Operands...> {
   }
 
   template <class O>
-  static LOCKON_INLINE Run<O> fetch(const typename O::Value* from) {
+  LOCKON_INLINE static Run<O> fetch(const typename O::Value* from) {
     if constexpr (O::read) return load_aligned<run * O::channels>(from);
     return {};
   }
 
   template <class O>
-  static LOCKON_INLINE void put(typename O::Value* to, const Run<O>& values) {
+  LOCKON_INLINE static void put(typename O::Value* to, const Run<O>& values) {
     if constexpr (O::written) store_aligned(to, values);
   }
 
-  static LOCKON_INLINE void map_run(const Function& f, int first, typename Operands::Value*... rows,
+  LOCKON_INLINE static void map_run(const Function& f, int first, typename Operands::Value*... rows,
                                     Run<Operands>... runs) {
     LOCKON_UNROLL
     for (int i = 0; i < run; ++i) apply(f, first, i, runs.values...);
     (put<Operands>(rows, runs), ...);
   }
 
-  static LOCKON_INLINE void map_cell(const Mapper& job, int cell, int y, int image) {
+  LOCKON_INLINE static void map_cell(const Mapper& job, int cell, int y, int image) {
     const int width = job.planes[0].width;
     const auto with_rows = [&](typename Operands::Value*... rows) {
       const bool aligned =

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <string>
+#include <utility>
 
 #include "exec/copy_job.h"
 #include "lockon/limits.h"

@@ -59,6 +59,8 @@ struct Plane {
 };
 
 LOCKON_ANYWHERE constexpr int divide_up(int count, int size) { return (count + size - 1) / size; }
-LOCKON_ANYWHERE constexpr int round_up(int count, int size) { return divide_up(count, size) * size; }
+LOCKON_ANYWHERE constexpr int round_up(int count, int size) {
+  return divide_up(count, size) * size;
+}
 
 }  // namespace lockon::exec

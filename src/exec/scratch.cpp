@@ -26,9 +26,9 @@ void* borrow_on_host(std::size_t bytes) {
   for (Block& block : host_blocks()) {
     if (block.lent) continue;
     const std::size_t size = block.buffer.size();
-    if (best == nullptr || (best->buffer.size() < bytes
-                                ? size > best->buffer.size()
-                                : size >= bytes && size < best->buffer.size())) {
+    if (best == nullptr ||
+        (best->buffer.size() < bytes ? size > best->buffer.size()
+                                     : size >= bytes && size < best->buffer.size())) {
       best = &block;
     }
   }

@@ -2,12 +2,12 @@
 
 // Values of any depth in the kernels of operators.
 //
-//   saturate<T>(v)                    a scalar, rounded to even and clamped to T. NaN gives T's least
-//   load_aligned<N>(p), store_aligned N values of a GPU thread, in as few accesses as their size allows
-//   load_float(p), load_int(p)        `lanes` neighboring values of any depth up to 32 bits
-//   store_as(p, v)                    the reverse, with saturation
-//   dot_bytes(sum, a, b)              sum + the products of a's four unsigned and b's signed bytes
-//   atomic_add, _min, _swap_if, _read on memory that other teams use in the same launch
+//   saturate<T>(v)                    a scalar, rounded to even and clamped to T. NaN gives T's
+//   least load_aligned<N>(p), store_aligned N values of a GPU thread, in as few accesses as their
+//   size allows load_float(p), load_int(p)        `lanes` neighboring values of any depth up to 32
+//   bits store_as(p, v)                    the reverse, with saturation dot_bytes(sum, a, b) sum +
+//   the products of a's four unsigned and b's signed bytes atomic_add, _min, _swap_if, _read on
+//   memory that other teams use in the same launch
 
 #include <bit>
 #include <cstdint>
@@ -124,8 +124,8 @@ LOCKON_INLINE void check_alignment([[maybe_unused]] const void* address) {
 
 /// Whole words, since nvcc moves a struct of small values in small pieces.
 template <class Values>
-using WordsOf = std::conditional_t<sizeof(Values) % 4 == 0, Bundle<u32, (sizeof(Values) + 3) / 4>,
-                                   Values>;
+using WordsOf =
+    std::conditional_t<sizeof(Values) % 4 == 0, Bundle<u32, (sizeof(Values) + 3) / 4>, Values>;
 
 }  // namespace detail
 
@@ -139,7 +139,8 @@ LOCKON_INLINE Bundle<T, N> load_aligned(const T* from) {
   if constexpr (sizeof(T) < 4 && sizeof(Values) % 4 == 0) {
     constexpr int each = 4 / sizeof(T);
     LOCKON_UNROLL
-    for (int i = 0; i < N; ++i) values[i] = static_cast<T>(words[i / each] >> (i % each * 32 / each));
+    for (int i = 0; i < N; ++i)
+      values[i] = static_cast<T>(words[i / each] >> (i % each * 32 / each));
   } else {
     memcpy(&values, &words, sizeof values);
   }

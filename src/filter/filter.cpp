@@ -73,7 +73,8 @@ Weights gaussian_weights(const exec::Operation& op, int axis, int size, double s
   op.require(sigma >= 0 && sigma <= limits::filter_taps / 10, "`sigma` is {}: expected 0 to {}",
              sigma, limits::filter_taps / 10);
   op.require(size != 0 || sigma > 0, "`size` and `sigma` are both 0: expected one of them");
-  if (size == 0) size = static_cast<int>(std::lrint((sigma * (depth == Depth::u8 ? 6 : 8)) + 1)) | 1;
+  if (size == 0)
+    size = static_cast<int>(std::lrint((sigma * (depth == Depth::u8 ? 6 : 8)) + 1)) | 1;
   op.require(size > 0 && size % 2 == 1, "`size` is {}: expected an odd number from 1", size);
   check_taps(op, "size", size);
   const int radius = size / 2;

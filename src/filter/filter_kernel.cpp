@@ -105,20 +105,20 @@ LOCKON_INLINE void filter_columns(const Team& team, const Plan& plan, const exec
   const int first = max(origin, 0) / run * run;
   const int end = min(tile.x + tile.width + radius, job.from.width) * channels;
   const int pitch = plan.pitch;
-  team.for_each(
-      divide_up(tile.height, slide_length), divide_up(end - first, run) * lanes,
-      [&](int block, int x) {
-        const int value = first + (x * group);
-        Run sums[slide_length] = {};
-        filter_column<T>(plan, value, tile.y + (block * slide_length), tile.image, sums);
-        LOCKON_UNROLL
-        for (int i = 0; i < group; ++i) {
-          float* to = scratch + (block * slide_length * pitch) +
-                      place_of(value + i - origin, channels);
-          LOCKON_UNROLL
-          for (int row = 0; row < slide_length; ++row) store(to + (row * pitch), sums[row][i]);
-        }
-      });
+  team.for_each(divide_up(tile.height, slide_length), divide_up(end - first, run) * lanes,
+                [&](int block, int x) {
+                  const int value = first + (x * group);
+                  Run sums[slide_length] = {};
+                  filter_column<T>(plan, value, tile.y + (block * slide_length), tile.image, sums);
+                  LOCKON_UNROLL
+                  for (int i = 0; i < group; ++i) {
+                    float* to = scratch + (block * slide_length * pitch) +
+                                place_of(value + i - origin, channels);
+                    LOCKON_UNROLL
+                    for (int row = 0; row < slide_length; ++row)
+                      store(to + (row * pitch), sums[row][i]);
+                  }
+                });
 }
 
 LOCKON_INLINE void extend_rows(const Team& team, const Plan& plan, const exec::Tile& tile,
@@ -255,9 +255,8 @@ LOCKON_INLINE void filter_rows(const Team& /*team*/, const Plan& plan, const exe
 
 LOCKON_INLINE void filter_tile(Team team, const Plan& plan, exec::Tile tile) {
   auto* scratch = team.scratch<float>(plan.tile_rows * plan.pitch);
-  with_filter_depth(plan.job.from.depth, [&](auto zero) {
-    filter_columns<decltype(zero)>(team, plan, tile, scratch);
-  });
+  with_filter_depth(plan.job.from.depth,
+                    [&](auto zero) { filter_columns<decltype(zero)>(team, plan, tile, scratch); });
   extend_rows(team, plan, tile, scratch);
   filter_rows(team, plan, tile, scratch);
 }

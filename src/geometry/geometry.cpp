@@ -44,8 +44,8 @@ void resize(const ImageView& image, const Output& out, int width, int height,
   op.finish();
 }
 
-void remap(const ImageView& image, const Output& out, const ImageView& map_x, const ImageView& map_y,
-           const WarpOptions& options, const Stream& stream) {
+void remap(const ImageView& image, const Output& out, const ImageView& map_x,
+           const ImageView& map_y, const WarpOptions& options, const Stream& stream) {
   exec::Operation op("remap", stream);
   WarpJob job = start_warp(op, image, options);
   const ImageShape shape = image.shape().with_size(map_x.width, map_x.height);

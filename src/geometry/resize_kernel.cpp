@@ -214,7 +214,9 @@ LOCKON_INLINE void resize_tile(Team team, const Plan& plan, exec::Tile tile) {
       Float sum = pick(from, taps->offset, taps->reach);
       if constexpr (Kind != nearest) sum *= taps->head;
       for (int k = 1; k < (Kind == area ? taps->most : (Kind == linear ? 2 : 1)); ++k) {
-        const Float weight = Kind == linear ? taps->tail : taps->count == k + 1 ? taps->tail : middle;
+        const Float weight = Kind == linear         ? taps->tail
+                             : taps->count == k + 1 ? taps->tail
+                                                    : middle;
         const Float term = pick(from + (k * channels), taps->offset, taps->reach) * weight;
         sum = taps->count > k ? sum + term : sum;
       }
@@ -231,16 +233,17 @@ void start(const ResizeJob& job, const Stream& stream) {
     const double step = 1 / (static_cast<double>(to) / from);  // Rounded as in OpenCV.
     return ResizeAxis{step, from, static_cast<float>(1 / step)};
   };
-  Plan plan{job.from, job.to, axis(job.from.width, job.to.width),
-            axis(job.from.height, job.to.height), 0, 0};
+  Plan plan{
+      job.from, job.to, axis(job.from.width, job.to.width), axis(job.from.height, job.to.height),
+      0,        0};
   if (sizeof(T) < size_of(job.from.depth)) plan.from.channels *= 2;
   const int channels = plan.from.channels;
   const double step = plan.x.step < 1 ? 1 : plan.x.step;
   const int fit = gpu_schedule ? 128 / channels : static_cast<int>(4096 / step) / channels;
   const int width = fit < 4 ? 4 : (gpu_schedule ? fit / 4 * 4 : (fit > 512 ? 512 : fit / 4 * 4));
   plan.tile_values = width * channels;
-  const double reach = (width + 2) * step < 3.0 * job.from.width ? (width + 2) * step
-                                                                 : 3.0 * job.from.width;
+  const double reach =
+      (width + 2) * step < 3.0 * job.from.width ? (width + 2) * step : 3.0 * job.from.width;
   plan.span = gpu_schedule ? 0 : ((static_cast<int>(reach) + 4) * channels) + (5 * lanes);
   const double area_cost = plan.x.step * (Kind == area ? plan.y.step : 1);
   launch_tiles<resize_tile<T, Kind>>(

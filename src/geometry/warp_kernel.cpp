@@ -176,7 +176,10 @@ LOCKON_INLINE void store_pixels(T* to, const Float (&channels)[C]) {
     const auto pair = [&](int c) {
       return permute(channels[c], channels[min(c + 1, C - 1)], pixel + ((channel & 1) * lanes));
     };
-    store_as(to + (part * lanes), C == 1 ? channels[0] : C == 2 ? pair(0) : channel < 2 ? pair(0) : pair(C > 2 ? 2 : 0));
+    store_as(to + (part * lanes), C == 1        ? channels[0]
+                                  : C == 2      ? pair(0)
+                                  : channel < 2 ? pair(0)
+                                                : pair(C > 2 ? 2 : 0));
   }
 }
 
@@ -203,8 +206,9 @@ LOCKON_INLINE bool sample_inside(const exec::Plane& from, const u8* base, Places
     Float channels[C];
     LOCKON_UNROLL
     for (int c = 0; c < C; ++c) {
-      channels[c] = bilinear(value_in<T>(upper, c), value_in<T>(upper, C + c), value_in<T>(lower, c),
-                             value_in<T>(lower, C + c), at.x - floor(at.x), at.y - floor(at.y));
+      channels[c] =
+          bilinear(value_in<T>(upper, c), value_in<T>(upper, C + c), value_in<T>(lower, c),
+                   value_in<T>(lower, C + c), at.x - floor(at.x), at.y - floor(at.y));
     }
     store_pixels(to, channels);
   } else {
@@ -217,7 +221,8 @@ LOCKON_INLINE bool sample_inside(const exec::Plane& from, const u8* base, Places
 template <class T, int C, bool Linear>
 [[gnu::noinline]] void sample_each(const Plan& plan, Places at, int image, int count, T* to) {
   const exec::Plane& from = plan.job.from;
-  const Int touches = at.x > -1 && at.y > -1 && at.x < splat(from.width) && at.y < splat(from.height);
+  const Int touches =
+      at.x > -1 && at.y > -1 && at.x < splat(from.width) && at.y < splat(from.height);
   if (plan.job.border == Border::constant && !any(touches)) {
     const auto pixel = load_vector<Tuple<T, C>>(plan.outside.bytes);
     for (int i = 0; i < count; ++i) store_vector(to + (i * C), pixel);

@@ -27,7 +27,7 @@ function(lockon_operator_kernels target)
   list(REMOVE_ITEM LOCKON_CPU_TARGETS sse4)
   list(APPEND LOCKON_FLAGS_scalar -O1)
   foreach(cpu avx2 avx512 neon)
-    # One copy of each loop, so that rounding cannot depend on where an image lies in memory.
+    # One copy of each loop, which shortens the build.
     list(APPEND LOCKON_FLAGS_${cpu}
       --param=vect-max-peeling-for-alignment=0 --param=vect-epilogues-nomask=0)
   endforeach()

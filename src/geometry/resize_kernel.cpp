@@ -236,7 +236,7 @@ void start(const ResizeJob& job, const Stream& stream) {
   Plan plan{
       job.from, job.to, axis(job.from.width, job.to.width), axis(job.from.height, job.to.height),
       0,        0};
-  if (sizeof(T) < size_of(job.from.depth)) plan.from.channels *= 2;
+  if (int{sizeof(T)} < size_of(job.from.depth)) plan.from.channels *= 2;
   const int channels = plan.from.channels;
   const double step = plan.x.step < 1 ? 1 : plan.x.step;
   const int fit = gpu_schedule ? 128 / channels : static_cast<int>(4096 / step) / channels;

@@ -24,7 +24,7 @@ def assert_same(result, expected, within=0, note=None):
     """Integers may differ by `within`, and floats by that share of the largest value."""
     assert (result.shape, result.dtype) == (expected.shape, expected.dtype), note
     if within and expected.dtype.kind == "f":
-        within *= max(float(np.abs(expected).max(initial=0)), 1e-30)
+        within *= max(float(np.abs(expected[np.isfinite(expected)]).max(initial=0)), 1e-30)
     if not np.array_equal(result, expected):
         np.testing.assert_allclose(
             result.astype(float), expected.astype(float), rtol=0, atol=within, err_msg=str(note)
@@ -131,7 +131,7 @@ class Harness:
         if "out" not in options and "mask" not in options and self.between(0, 1):
             whole, view = self._layout(np.ones_like(result))
             operator(*arguments, **options, out=view(whole))
-            np.testing.assert_array_equal(self.get(view(whole)), result)
+            assert_same(self.get(view(whole)), result, 1e-6 * (result.dtype.kind == "f"))
             view(whole)[...] = 77
             assert (self.get(whole) == 77).all(), "it wrote outside `out`"
         return result

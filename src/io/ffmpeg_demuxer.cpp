@@ -9,6 +9,21 @@
 #include "io/address.h"
 
 namespace lockon::io {
+namespace {
+
+int main_video(AVFormatContext& file) {
+  return av().av_find_best_stream(&file, AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
+}
+
+/// Otherwise FFmpeg must decode the first frames to learn about them, which delays the first
+/// result.
+bool header_tells_all(AVFormatContext& file) {
+  const int index = main_video(file);
+  return std::string_view(file.iformat->name).starts_with("mov") && index >= 0 &&
+         file.streams[index]->nb_frames > 1 && file.streams[index]->avg_frame_rate.num > 0;
+}
+
+}  // namespace
 
 Demuxer::Demuxer(std::filesystem::path input, std::stop_token stop)
     : input_(std::move(input)), name_(without_secrets(input_.native())), stop_(std::move(stop)) {
@@ -51,15 +66,16 @@ void Demuxer::open() {
   av().av_dict_free(&settings);
   file_.reset(opened);
   set_deadline();
-  if (status >= 0) status = av().avformat_find_stream_info(opened, nullptr);
+  if (status >= 0 && !header_tells_all(*opened))
+    status = av().avformat_find_stream_info(opened, nullptr);
   if (status < 0) fail_to_open(status);
-  const int index = av().av_find_best_stream(opened, AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
+  const int index = main_video(*opened);
   if (index < 0) fail("cannot read {}: it holds no video", name_);
   stream_ = file_->streams[index];
   // A playlist's size says nothing of its video.
   const bool sized = opened->pb != nullptr && std::string_view(opened->iformat->name) != "hls" &&
                      av().avio_size(opened->pb) > 0;
-  live_ = camera || (remote && opened->duration <= 0 && !sized);
+  live_ = camera || (remote && opened->duration <= 0 && stream_->nb_frames <= 0 && !sized);
   seen_keyframe_ = false;
   damage_.clear();
 }

@@ -27,8 +27,9 @@ struct WindowParameters {
 
 /// What describes each cell: HOG (Felzenszwalb et al. 2010), three color channels, and color names.
 struct FeatureParameters {
-  /// Whether HOG tells opposite gradients apart: 31 channels rather than 13.
-  bool signed_gradients = true;
+  /// HOG's channels: 9 orientations, 18 that tell opposite gradients apart, or both and four of
+  /// texture, which makes 31.
+  int gradient_channels = 18;
   /// Gradients weaker than this, in full scales a pixel, fade rather than being normalized.
   float contrast_floor = 0.001F;
   /// The weights of brightness and of hue in the color channels. Equal weights give RGB.
@@ -43,19 +44,19 @@ struct FeatureParameters {
 enum class FilterKind : std::uint8_t {
   gaussian,     ///< KCF with a Gaussian kernel (Henriques et al. 2015).
   linear,       ///< KCF with a linear kernel.
-  regularized,  ///< Confined to the target and tied to its past (STRCF, Li et al. 2018).
+  confined,  ///< Confined to the target and tied to its past (STRCF, Li et al. 2018).
 };
 
 /// The correlation filter that finds the target in the window.
 struct FilterParameters {
-  FilterKind kind = FilterKind::regularized;
+  FilterKind kind = FilterKind::confined;
   /// The width of the desired response, in the target's mean sides.
   float label_sigma = 0.0625F;
   float kernel_sigma = 0.5F;    ///< For `gaussian`.
   float ridge = 1e-4F;          ///< For `gaussian` and `linear`.
-  float learning_rate = 0.02F;  ///< For `gaussian` and `linear`.
-  /// For `regularized`: how strongly it holds on to the filter of the frame before.
-  float inertia = 0.3F;
+  float learning_rate = 0.02F;  ///< The share of the filter that each frame replaces.
+  /// For `confined`: how strongly it holds on to the filter of the frame before.
+  float inertia = 0.15F;
 };
 
 /// The scales and angles at which the filter is tried, each with each. Counts are odd.
@@ -66,11 +67,30 @@ struct HypothesisParameters {
   float angle_step = 10;  ///< Degrees.
 };
 
+/// The fit of size, aspect and angle to a template, after the filter has found the target.
 struct ShapeParameters {
   bool enabled = true;
+  /// The share of each fitted change that is made. 0 keeps the first size, aspect or angle.
+  float scale_gain = 1;
+  float aspect_gain = 0.5F;
+  float angle_gain = 1;
+  float learning_rate = 0.03F;
+  /// The share of the template that stays as in the first frame, while the target looks like that.
+  float anchor = 0.3F;
 };
+
+/// The histograms of the target's colors and of those around it.
 struct ColorParameters {
+  /// The weight of their response beside the filter's; 0 leaves them out.
   float weight = 0.3F;
+  float learning_rate = 0.03F;
+};
+
+/// When a target counts as lost, and how hard it is looked for.
+struct SearchParameters {
+  float lost_below = 0.3F;   ///< A score.
+  float found_above = 0.8F;  ///< The score that a place far from the last one needs.
+  int windows = 4;           ///< The other windows that are tried in each frame while it is lost.
 };
 
 /// Every parameter of the tracking algorithm. A preset is one set of values; these are `robust`.
@@ -81,7 +101,7 @@ struct TrackerParameters {
   HypothesisParameters hypotheses;
   ShapeParameters shape;
   ColorParameters color;
-  float x[100] = {0.02, 10.0, 2.0, 0.0, 2.0, 4.0, 2.0, 1.5, 0.0, 0.0, 0.1, 15.0, 16.0, 0.0005, 0.3, 1.0, 0.7, 0.7, 0.5, 1.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.03, 1.0, 1.0, 0.0, 0.5, 10.0, 14.0, 1.0, 0.06, 0.06, 0.1, 0.0, 1.0, 0.5, 1.0, 0.005, 0.01, 0.005, 1.0, 0.03, 0.0, 0.0, 0.3, 1.6, 0.0, 0.0, 0.5, 99.0, 0, 0, 0, 0, 0, 0};
+  SearchParameters search;
 
   /// Sets the parameter that `name` spells, such as "window.padding". A flag is 0 or 1, and a
   /// filter kind is its number. Throws if there is none or the value is out of its range.

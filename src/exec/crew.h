@@ -13,10 +13,10 @@
 //   for_items(n, f)                   f(i) for each i
 //   for_each(n, f)                    f(i) for each vector of lanes; n is a multiple of 16
 //   for_each(rows, columns, f)        f(y, x) likewise; columns is a multiple of 16
-//   sum<N>(n, f)                      the sums of the N values that f(i) gives for each vector
+//   sum<N>(rows, columns, f)          the sums of the N values that f(y, x) gives for each vector
 //   arg_max(values, n)                the index of the first largest value
 //   transpose(from, to, rows, columns)
-//   count(counter, amount)            an addition that several items may make to one integer
+//   count(counters, index, amount)    additions that several lanes may make to one integer
 //
 // Crew:
 //   team()                            this thread's team. All teams may repeat one computation,

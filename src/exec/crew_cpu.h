@@ -45,10 +45,10 @@ class Team {
   }
 
   template <int N, class Body>
-  LOCKON_INLINE Tuple<float, N> sum(int count, const Body& body) const {
+  LOCKON_INLINE Tuple<float, N> sum(int rows, int columns, const Body& body) const {
     Tuple<Float, N> partial{};
-    for_each(count, [&](int i) {
-      const Tuple<Float, N> terms = body(i);
+    for_each(rows, columns, [&](int y, int x) {
+      const Tuple<Float, N> terms = body(y, x);
       LOCKON_UNROLL
       for (int k = 0; k < N; ++k) partial[k] += terms[k];
     });
@@ -78,7 +78,9 @@ class Team {
     return index;
   }
 
-  LOCKON_INLINE void count(int& counter, int amount) const { counter += amount; }
+  LOCKON_INLINE void count(int* counters, Int index, Int amount) const {
+    for (int i = 0; i < lanes; ++i) counters[lane(index, i)] += lane(amount, i);
+  }
   // NOLINTEND(readability-convert-member-functions-to-static)
 
   LOCKON_INLINE void transpose(const float* from, float* to, int rows, int columns) const {

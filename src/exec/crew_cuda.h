@@ -78,16 +78,15 @@ class Team {
   }
 
   template <int N, class Body>
-  LOCKON_INLINE Tuple<float, N> sum(int count, const Body& body) const {
+  LOCKON_INLINE Tuple<float, N> sum(int rows, int columns, const Body& body) const {
     static_assert(N * detail::warps * sizeof(float) <= exec::reserved_scratch);
     auto* by_warp = reinterpret_cast<float*>(shared_memory);
     Tuple<float, N> total{};
-#pragma unroll 4
-    for (int i = detail::thread_index(); i < count; i += exec::team_threads) {
-      const Tuple<float, N> terms = body(i);
+    detail::walk(detail::thread_index(), exec::team_threads, rows, columns, [&](int y, int x) {
+      const Tuple<float, N> terms = body(y, x);
       LOCKON_UNROLL
       for (int k = 0; k < N; ++k) total[k] += terms[k];
-    }
+    });
     LOCKON_UNROLL
     for (int k = 0; k < N; ++k) {
       LOCKON_UNROLL
@@ -135,7 +134,9 @@ class Team {
     return best.index;
   }
 
-  LOCKON_INLINE void count(int& counter, int amount) const { atomicAdd(&counter, amount); }
+  LOCKON_INLINE void count(int* counters, int index, int amount) const {
+    if (amount != 0) atomicAdd(counters + index, amount);
+  }
 
   LOCKON_INLINE void transpose(const float* from, float* to, int rows, int columns) const {
     // Walking along diagonals keeps a warp's reads, and its writes, in different banks.

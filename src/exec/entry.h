@@ -11,7 +11,7 @@ enum class Target : std::uint8_t { scalar, sse4, avx2, avx512, neon, cuda };
 /// The threads of a team on a GPU. It is fixed, since it decides the order of sums.
 inline constexpr int team_threads = 256;
 /// Scratch that the executors use themselves.
-inline constexpr std::size_t reserved_scratch = 512;
+inline constexpr std::size_t reserved_scratch = 1024;
 
 /// The parameter of a launch on a GPU.
 struct Batch {

@@ -17,6 +17,8 @@ using Int = int;
 LOCKON_INLINE Int lane_index() { return 0; }
 LOCKON_INLINE Float load(const float* from) { return *from; }
 LOCKON_INLINE void store(float* to, Float value) { *to = value; }
+LOCKON_INLINE Int load(const int* from) { return *from; }
+LOCKON_INLINE void store(int* to, Int value) { *to = value; }
 LOCKON_INLINE float lane(Float value, int /*index*/) { return value; }
 LOCKON_INLINE int lane(Int value, int /*index*/) { return value; }
 

@@ -25,6 +25,7 @@ namespace detail {
 
 using Bytes [[gnu::vector_size(4 * LOCKON_LANES)]] = std::uint8_t;
 using UnalignedFloat [[gnu::vector_size(4 * LOCKON_LANES), gnu::aligned(4)]] = float;
+using UnalignedInt [[gnu::vector_size(4 * LOCKON_LANES), gnu::aligned(4)]] = int;
 using Lanes = std::make_integer_sequence<int, LOCKON_LANES>;
 
 template <class Vector, class Each, int... Lane>
@@ -97,6 +98,10 @@ LOCKON_INLINE Float load(const float* from) {
 LOCKON_INLINE void store(float* to, Float value) {
   *reinterpret_cast<detail::UnalignedFloat*>(to) = value;
 }
+LOCKON_INLINE Int load(const int* from) {
+  return *reinterpret_cast<const detail::UnalignedInt*>(from);
+}
+LOCKON_INLINE void store(int* to, Int value) { *reinterpret_cast<detail::UnalignedInt*>(to) = value; }
 LOCKON_INLINE float lane(Float value, int index) { return value[index]; }
 LOCKON_INLINE int lane(Int value, int index) { return value[index]; }
 LOCKON_INLINE Float to_float(Int value) { return __builtin_convertvector(value, Float); }

@@ -16,6 +16,7 @@
 #define LOCKON_UNROLL _Pragma("unroll")
 /// Keeps eight iterations' loads in flight on a GPU.
 #define LOCKON_UNROLL_BY_8 _Pragma("unroll 8")
+#define LOCKON_UNROLL_BY_3 _Pragma("unroll 3")
 /// A table that kernels may index at run time.
 #define LOCKON_TABLE __device__ constexpr
 #else
@@ -23,6 +24,7 @@
 #define LOCKON_STAGE [[gnu::noinline, gnu::flatten]] inline
 #define LOCKON_UNROLL _Pragma("GCC unroll 32")
 #define LOCKON_UNROLL_BY_8
+#define LOCKON_UNROLL_BY_3
 #define LOCKON_TABLE inline constexpr
 #endif
 

@@ -27,6 +27,22 @@ struct Levels {
   float gain;
 };
 
+/// The patch of a target's colors, in halves of its size from its center.
+struct Blob {
+  float inside;  ///< The share of the box that has its colors,
+  float around;  ///< and of a ring around the box.
+  Vector center;
+  Vector spread;
+  float skew;
+};
+
+/// How strongly a place looks like the target.
+struct Evidence {
+  float peak;   ///< The filter's response.
+  float match;  ///< The correlation with the template of its shape.
+  float color;  ///< The share of the box that has its colors.
+};
+
 /// All that is known of a target, but for the planes that it has learned.
 struct TargetState {
   Pose pose;
@@ -35,13 +51,13 @@ struct TargetState {
   Levels levels;
   float score;
   int lost_frames;  ///< 0 while it is being tracked.
-  int age;
-  float usual_peak;
-  float usual_match;
+  int age;          ///< The frames in which it has been found.
+  Evidence usual;
+  float likeness;  ///< How like its first template it still is, from 0 to 1.
   float color_quality;
+  float spin;
   Vector first_size;
-  Pose box;
-  float debug[12];
+  Blob first_blob;
 };
 
 struct Job {

@@ -26,9 +26,19 @@ constexpr Grid window_grid(const TrackerParameters& p) {
 constexpr int hypothesis_count(const TrackerParameters& p) {
   return p.hypotheses.scales * p.hypotheses.angles;
 }
-constexpr int hog_channels(const FeatureParameters& f) { return f.signed_gradients ? 31 : 13; }
+/// The color map has 2 x 2 places for each cell.
+constexpr Grid map_grid(const Grid& grid) {
+  return {.rows = 2 * grid.rows, .columns = 2 * grid.columns};
+}
+constexpr int orientation_bins(const FeatureParameters& f) {
+  return f.gradient_channels == 9 ? 9 : 18;
+}
+constexpr int described_channels(const FeatureParameters& f) {
+  return f.gradient_channels + 3 + (f.color_name_weight == 0 ? 0 : 10);
+}
+/// Even, since channels are transformed in pairs.
 constexpr int channel_count(const FeatureParameters& f) {
-  return hog_channels(f) + 3 + (f.color_name_weight == 0 ? 0 : 10);
+  return (described_channels(f) + 1) / 2 * 2;
 }
 /// The rows of cells that one team bins at a time.
 constexpr int hog_band(const Grid& grid) { return grid.columns <= 32 ? 64 / grid.columns : 1; }
@@ -43,8 +53,7 @@ constexpr int canvas_side(const Grid& grid) {
 constexpr int color_canvas_side(const Grid& grid) { return ((canvas_side(grid) / 2) + 15) / 16 * 16; }
 
 inline constexpr Grid shape_grid{.rows = 16, .columns = 16};
-inline constexpr int shape_trials = 7;
-inline constexpr int color_bins = 4096;
+inline constexpr int color_bins = 15 * 15 * 16;
 
 /// The buffers of one window on its way from pixels to spectra.
 struct Sample {
@@ -96,8 +105,6 @@ struct Model {
   float* spectra;  ///< The appearance for a kernel filter, or else the filter itself.
   float* numerator;  ///< Of a kernel filter's dual coefficients.
   float* denominator;
-  float* support;  ///< Where a regularized filter may be other than 0.
-  float* shape_taper;
   float* shape_template;
   float* first_template;
   float* target_colors;
@@ -107,17 +114,15 @@ struct Model {
 constexpr Model lay_out_model(Arena& arena, const TrackerParameters& p) {
   const Grid grid = window_grid(p);
   const int channels = channel_count(p.features);
-  const bool kernel = p.filter.kind != FilterKind::regularized;
-  const int shape_plane = p.shape.enabled ? shape_grid.pitch() : 0;
+  const bool kernel = p.filter.kind != FilterKind::confined;
+  const int shape = p.shape.enabled ? (orientation_bins(p.features) + 3) * shape_grid.pitch() : 0;
   const int bins = p.color.weight > 0 ? color_bins : 0;
   return {          .label = arena.take(grid.cells()),
           .spectra = arena.take(channels * grid.pitch()),
           .numerator = arena.take(kernel ? grid.cells() : 0),
           .denominator = arena.take(kernel ? grid.cells() : 0),
-          .support = arena.take(kernel ? 0 : grid.cells()),
-          .shape_taper = arena.take(shape_plane),
-          .shape_template = arena.take(channels * shape_plane),
-          .first_template = arena.take(channels * shape_plane),
+          .shape_template = arena.take(shape),
+          .first_template = arena.take(shape),
           .target_colors = arena.take(bins),
           .surrounding_colors = arena.take(bins)};
 }
@@ -128,10 +133,9 @@ struct Workspace {
   float* color_canvas;
   Samples samples;
   Samples scaled;
-  Samples shape_samples;
+  Samples shape_sample;
   float* findings;  ///< A few numbers from each team's task, for all teams to read.
-  float* spare;
-  float* color_indices;
+  float* color_bins;
   float* likelihood;
   float* color_response;
 };
@@ -146,13 +150,12 @@ constexpr Workspace lay_out_workspace(Arena& arena, const TrackerParameters& p, 
   };
   const int color_cells = p.color.weight > 0 ? grid.cells() : 0;
   return {.gray_canvas = arena.take(canvas_side(grid) * canvas_side(grid)),
-          .color_canvas = arena.take(3 * color_canvas_side(grid) * color_canvas_side(grid)),
+          .color_canvas = arena.take(4 * color_canvas_side(grid) * color_canvas_side(grid)),
           .samples = take_samples(grid, wide ? p.hypotheses.angles : 1),
  .scaled = take_samples(grid, p.hypotheses.scales == 1 ? 0 : wide ? hypothesis_count(p) : 1),
-          .shape_samples = take_samples(shape_grid, p.shape.enabled ? shape_trials : 0),
+          .shape_sample = take_samples(shape_grid, p.shape.enabled ? 1 : 0),
           .findings = arena.take(findings_floats),
-          .spare = arena.take(2 * channel_count(p.features) * grid.pitch()),
-          .color_indices = arena.take(4 * color_cells),
+          .color_bins = arena.take(4 * color_cells),
           .likelihood = arena.take(4 * color_cells),
           .color_response = arena.take(color_cells)};
 }
@@ -161,13 +164,15 @@ constexpr Workspace lay_out_workspace(Arena& arena, const TrackerParameters& p, 
 constexpr std::size_t scratch_bytes(const TrackerParameters& p) {
   const auto binning = [&](const Grid& grid) {
     const int band = hog_band(grid);
-    const int bins = p.features.signed_gradients ? 18 : 9;
+    const int bins = orientation_bins(p.features);
     return ((2 * cell_pixels * (band + 1)) + (band * bins)) * cell_pixels * grid.columns;
   };
   const auto larger = [](int a, int b) { return a > b ? a : b; };
   const Grid grid = window_grid(p);
-  const int floats = larger(larger(binning(grid), binning(shape_grid)), 10 * grid.cells());
-  return (floats * sizeof(float)) + 32768;
+  const int transforms = (6 * (grid.cells() + 48)) + (p.hypotheses.scales * 1088);
+  const int floats = larger(larger(binning(grid), binning(shape_grid)),
+                            larger(transforms, p.color.weight > 0 ? color_bins : 0));
+  return (floats * sizeof(float)) + 4096;
 }
 
 }  // namespace lockon::track

@@ -47,7 +47,7 @@ constexpr std::array fields{
     LOCKON_FIELD(window.squareness, 0, 1),
     LOCKON_FIELD(window.least_side, 0, 1024),
     LOCKON_FIELD(window.taps, 4, 8, 4),
-    LOCKON_FIELD(features.signed_gradients, 0, 1, 1),
+    LOCKON_FIELD(features.gradient_channels, 9, 31, 1),
     LOCKON_FIELD(features.contrast_floor, 1e-5, 1),
     LOCKON_FIELD(features.luma_weight, 0, 10),
     LOCKON_FIELD(features.chroma_weight, 0, 10),
@@ -58,13 +58,22 @@ constexpr std::array fields{
     LOCKON_FIELD(filter.kernel_sigma, 0.05, 10),
     LOCKON_FIELD(filter.ridge, 1e-6, 10),
     LOCKON_FIELD(filter.learning_rate, 0, 1),
-    LOCKON_FIELD(filter.inertia, 0, 1000),
+    LOCKON_FIELD(filter.inertia, 1e-3, 1000),
     LOCKON_FIELD(hypotheses.scales, 1, 9, 2),
     LOCKON_FIELD(hypotheses.scale_step, 1.001, 1.2),
     LOCKON_FIELD(hypotheses.angles, 1, 5, 2),
     LOCKON_FIELD(hypotheses.angle_step, 0.1, 45),
     LOCKON_FIELD(shape.enabled, 0, 1, 1),
-    LOCKON_FIELD(color.weight, 0, 1),
+    LOCKON_FIELD(shape.scale_gain, 0, 2),
+    LOCKON_FIELD(shape.aspect_gain, 0, 2),
+    LOCKON_FIELD(shape.angle_gain, 0, 2),
+    LOCKON_FIELD(shape.learning_rate, 0, 0.5),
+    LOCKON_FIELD(shape.anchor, 0, 1),
+    LOCKON_FIELD(color.weight, 0, 2),
+    LOCKON_FIELD(color.learning_rate, 0, 0.5),
+    LOCKON_FIELD(search.lost_below, 0, 1),
+    LOCKON_FIELD(search.found_above, 0, 1),
+    LOCKON_FIELD(search.windows, 0, 64, 1),
 };
 
 const Field& find(std::string_view name) {
@@ -76,20 +85,21 @@ const Field& find(std::string_view name) {
 TrackerParameters classic() {
   TrackerParameters p;
   p.window = {.padding = 1.5F, .squareness = 0};
-  p.features = {.color_name_weight = 1};
+  p.features = {.gradient_channels = 31, .color_name_weight = 1};
   p.filter = {.kind = FilterKind::gaussian, .label_sigma = 0.1F};
   p.hypotheses = {.scales = 5, .angles = 3};
   p.shape.enabled = false;
   p.color.weight = 0;
+  p.search.windows = 0;
   return p;
 }
 
 TrackerParameters fast() {
-  TrackerParameters p = classic();
-  p.window = {.fit_width = 64, .fit_height = 64, .padding = 1.5F, .squareness = 0, .taps = 4};
-  p.features = {.signed_gradients = false};
-  p.filter.kind = FilterKind::linear;
-  p.hypotheses = {};
+  TrackerParameters p;
+  p.window = {.fit_width = 64, .fit_height = 64, .padding = 1.5F, .squareness = 0.5F, .taps = 4};
+  p.features.gradient_channels = 9;
+  p.color.weight = 0;
+  p.search.windows = 1;
   return p;
 }
 
@@ -121,6 +131,10 @@ TrackerOptions TrackerOptions::preset(std::string_view name) {
 
 void track::validate(const TrackerOptions& options) {
   for (const Field& field : fields) field.check(field.get(options.parameters));
+  if (const int count = options.parameters.features.gradient_channels;
+      count != 9 && count != 18 && count != 31) {
+    fail("features.gradient_channels is {}: expected 9, 18 or 31", count);
+  }
   if (options.threads < 0 || options.threads > limits::threads) {
     fail("threads is {}: expected 1 to {}, or 0 for all cores", options.threads, limits::threads);
   }

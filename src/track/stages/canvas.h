@@ -5,6 +5,7 @@
 
 #include "exec/crew.h"
 #include "geometry/area_sampler.h"
+#include "track/stages/color_bins.h"
 #include "track/stages/pose.h"
 
 namespace lockon::LOCKON_TARGET {
@@ -22,6 +23,7 @@ struct Canvas {
   Layer gray;
   Layer color;  ///< Red, green and blue, at half the resolution.
   bool transposed;
+  bool binned;  ///< Whether `color` has a fourth plane, of the colors' bins.
 };
 
 namespace detail {
@@ -79,14 +81,17 @@ LOCKON_STAGE void paint_canvas(Crew crew, const Canvas& canvas, const Source& so
       if (c >= source.channel_count) break;
       detail::add_channel(source, c, color, x, tile * lanes, 4, 1, means[c]);
     }
-    LOCKON_UNROLL
-    for (int c = 0; c < 3; ++c) {
-      const float* w = source.to_rgb[c];
-      float* to = color.data + (((c * color.rows) + (tile * lanes)) * color.columns) + x;
-      for (int y = 0; y < lanes; ++y) {
-        store(to + (y * color.columns),
-              bounded((w[0] * means[0][y]) + (w[1] * means[1][y]) + (w[2] * means[2][y]) + w[3]));
+    const int plane = color.rows * color.columns;
+    for (int y = 0; y < lanes; ++y) {
+      float* to = color.data + (((tile * lanes) + y) * color.columns) + x;
+      Tuple<Float, 3> rgb;
+      LOCKON_UNROLL
+      for (int c = 0; c < 3; ++c) {
+        const float* w = source.to_rgb[c];
+        rgb[c] = bounded((w[0] * means[0][y]) + (w[1] * means[1][y]) + (w[2] * means[2][y]) + w[3]);
+        store(to + (c * plane), rgb[c]);
       }
+      if (canvas.binned) store(to + (3 * plane), color_bin(rgb));
     }
   });
   const Layer gray = canvas.gray;
@@ -139,6 +144,17 @@ class Sampler {
                       mix(corners[2], corners[3], u - column), v - row);
     }
     return values;
+  }
+
+  /// The value of `plane` that is nearest to that position.
+  LOCKON_INLINE Float nearest(int plane, Float x, Float y) const {
+    const Window& w = window_;
+    const auto pixel = [](Float place, int count) {
+      return floor(clamp(place + 0.5F, 0.0F, to_float(count - 1)));
+    };
+    const Float column = pixel((x * w.across.x) + ((y * w.down.x) + w.center.x), columns_);
+    const Float row = pixel((x * w.across.y) + ((y * w.down.y) + w.center.y), rows_);
+    return gather(data_ + (plane * rows_ * columns_), to_int((row * to_float(columns_)) + column));
   }
 
  private:

@@ -1,76 +1,124 @@
 #pragma once
 
-#include "track/stages/features.h"
-#include "track/stages/spectra.h"
+// Histograms of the target's colors and of its surroundings', and the map of how likely each place
+// is to be the target (Bertinetto et al. 2016, "Staple"). The map has 2 x 2 values for each cell.
+
+#include "track/stages/context.h"
 
 namespace lockon::LOCKON_TARGET {
 
-LOCKON_INLINE Float color_bin(const Tuple<Float, 3>& rgb, const TrackerParameters& p) {
-  const Float luma = (rgb[0] + rgb[1] + rgb[2]) * (1.0F / 3);
-  const auto level = [](Float v, float n) { return floor(clamp(v * n, 0.0F, n - 0.5F)); };
-  const auto hue = [&](Float v) { return level(v / (abs(v) + p.x[10]) * 0.5F + 0.5F, p.x[11]); };
-  return (hue(rgb[0] - luma) * p.x[11] + hue(rgb[2] - luma)) * p.x[12] + level(luma, p.x[12]);
-}
-
-LOCKON_STAGE void map_colors(Crew crew, const Canvas& canvas, const Window& window, const Model& model,
-                             const Workspace& work, const TrackerParameters& p, bool known) {
-  const Grid grid = work.samples.grid;
-  const Sampler sampler(canvas, canvas.color, window);
-  crew.for_each(2 * grid.rows, 2 * grid.columns, [&](int y, int x) {
-    const Float bin = color_bin(sampler.at<3>(from_middle(x, 2 * grid.columns) * 0.5F, row_from_middle(y, 2 * grid.rows) * 0.5F), p);
-    const int i = y * 2 * grid.columns + x;
-    store(work.color_indices + i, bin);
+/// Finds the bin at each place of the map and, if the histograms are `known`, its likelihood.
+LOCKON_STAGE void map_colors(Crew crew, const Context& c, bool known) {
+  const Grid map = map_grid(c.grid());
+  const Sampler sampler(c.canvas, c.canvas.color, c.window);
+  const float* targets = c.model.target_colors;
+  const float* surroundings = c.model.surrounding_colors;
+  float* bins = c.work.color_bins;
+  float* likelihood = c.work.likelihood;
+  crew.for_each(map.rows, map.columns, [&](int y, int x) {
+    const Float bin = sampler.nearest(3, from_middle(x, map.columns) * 0.5F,
+                                      row_from_middle(y, map.rows) * 0.5F);
+    store(bins + (y * map.columns) + x, bin);
     if (!known) return;
-    const Float target = gather(model.target_colors, to_int(bin));
-    const Float around = gather(model.surrounding_colors, to_int(bin));
-    store(work.likelihood + i, (target + p.x[13] * p.x[14]) / (target + around * p.x[15] + p.x[13]));
+    // A color that has been seen in neither is a little unlikely.
+    const float rare = K(cfloor, 0.0005);
+    const Float target = gather(targets, to_int(bin));
+    const Float around = gather(surroundings, to_int(bin));
+    store(likelihood + (y * map.columns) + x,
+          (target + (rare * K(cprior, 0.3))) / (target + (around * K(cbg, 1)) + rare));
   });
 }
 
-LOCKON_STAGE void respond_colors(Team team, const Workspace& work, Vector extent) {
+/// The mean likelihood in a box of `extent` cells around each cell, into `means`.
+LOCKON_STAGE void pool_likelihood(Team team, const Workspace& work, Vector extent, float* means) {
   const Grid grid = work.samples.grid;
   auto* a = team.scratch<float>(2 * grid.cells());
   auto* b = team.scratch<float>(2 * grid.cells());
-  const auto average = [&](const float* from, float* to, int count, int width, float size) {
-    const int reach = to_int(size) + 1;
+  // Makes `count` rows from twice as many.
+  const auto pool_rows = [&](const float* from, float* to, int count, int width, float size) {
+    const int reach = to_int(size - 0.001F) + 1;
     team.for_each(count, width, [&](int y, int x) {
+      const float* middle = from + (((2 * y) + 1) * width) + x;
+      const int first = max(-reach, -(2 * y) - 1);
+      const int end = min(reach, (2 * (count - y)) - 1);
       Float sum{};
-      for (int j = max(-reach, -2 * y); j < min(reach, 2 * (count - y)); ++j) {
-        sum += load(from + (2 * y + j) * width + x) * clamp(size + 0.5F - abs(to_float(j) + 0.5F), 0.0F, 1.0F);
-      }
-      store(to + y * width + x, sum * (0.5F / size));
+      for (int j = first; j < end; ++j) sum += load(middle + (j * width));
+      // The outermost rows count in part.
+      const float excess = to_float(reach) - size;
+      if (first == -reach) sum -= load(middle + (first * width)) * excess;
+      if (end == reach) sum -= load(middle + ((end - 1) * width)) * excess;
+      store(to + (y * width) + x, sum * (0.5F / size));
     });
   };
-  average(work.likelihood, a, grid.rows, 2 * grid.columns, extent.y);
+  pool_rows(work.likelihood, a, grid.rows, 2 * grid.columns, extent.y);
   team.transpose(a, b, grid.rows, 2 * grid.columns);
-  average(b, a, grid.columns, grid.rows, extent.x);
-  team.transpose(a, work.color_response, grid.columns, grid.rows);
+  pool_rows(b, a, grid.columns, grid.rows, extent.x);
+  team.transpose(a, means, grid.columns, grid.rows);
 }
 
-/// `at` and `extent` are in cells of the mapped window.
-LOCKON_STAGE void learn_colors(Team team, const Workspace& work, const Model& model, Vector at, Vector extent,
-                               const TrackerParameters& p, float rate) {
-  const Grid grid = work.samples.grid;
-  const int columns = 2 * grid.columns;
-  auto* counts = team.scratch<float>(2 * color_bins);
-  team.for_each(2 * color_bins, [&](int i) { store(counts + i, Float{}); });
-  float nf = 0, nb = 0;
-  const float margin = mean_side(extent) * p.x[16];
-  for (int y = 0; y < 2 * grid.rows; ++y) for (int x = 0; x < columns; ++x) {
-    const float dx = abs((x - (columns - 1) * 0.5F) * 0.5F - at.x), dy = abs((y - (2 * grid.rows - 1) * 0.5F) * 0.5F - at.y);
-    const int bin = to_int(work.color_indices[y * columns + x]);
-    if (dx < extent.x / 2 && dy < extent.y / 2) {
-      const float w = max(1 - p.x[17] * 4 * (square(dx / extent.x) + square(dy / extent.y)), 0.0F);
-      counts[bin] += w; nf += w;
-    } else if (dx < extent.x / 2 + margin && dy < extent.y / 2 + margin && (dx > extent.x * p.x[18] || dy > extent.y * p.x[18])) {
-      counts[color_bins + bin] += 1; nb += 1;
-    }
+/// The map as seen from a pose: u and v run from -1 to 1 across the target. Only the rows within
+/// `reach` of its center are visited.
+class MapView {
+ public:
+  LOCKON_INLINE MapView(const Context& c, const Pose& pose, float reach)
+      : columns_(2 * c.grid().columns),
+        center_((c.window.cells_to(pose.center) * 2) +
+                Vector{to_float(c.grid().columns) - 0.5F, to_float(c.grid().rows) - 0.5F}),
+        step_{length(c.window.across) / pose.size.x, length(c.window.down) / pose.size.y} {
+    const auto row = [&](float v) {
+      return to_int(clamp(center_.y + (v / step_.y) + 1, 0.0F, to_float(2 * c.grid().rows)));
+    };
+    first_ = row(-reach);
+    rows_ = row(reach) - first_;
   }
-  const float rb = rate == 1 ? 1 : min(rate * p.x[19], 0.99F);
+
+  /// The sums of `terms(index, u, v)`.
+  template <int N, class Terms>
+  LOCKON_INLINE Tuple<float, N> sum(Team team, const Terms& terms) const {
+    return team.sum<N>(rows_, columns_, [&](int row, int x) {
+      const int y = first_ + row;
+      return terms((y * columns_) + x, (ramp(x) - center_.x) * step_.x,
+                   splat((to_float(y) - center_.y) * step_.y));
+    });
+  }
+
+ private:
+  int columns_;
+  Vector center_;
+  Vector step_;
+  int first_;
+  int rows_;
+};
+
+/// Moves the histograms toward those at `pose` by `rate`. A rate of 1 does not read the old ones.
+LOCKON_STAGE void learn_colors(Team team, const Context& c, Pose pose, float rate) {
+  // A bin's two counts share one integer, which halves the scattered additions.
+  constexpr int target_bits = 17;
+  auto* counts = team.scratch<int>(color_bins);
+  team.for_each(color_bins, [&](int i) { store(counts + i, Int{}); });
+  const float margin = mean_side(pose.size) * K(cmargin, 0.7) * 2;
+  const Vector outer{1 + (margin / pose.size.x), 1 + (margin / pose.size.y)};
+  const float* bins = c.work.color_bins;
+  const auto totals = MapView(c, pose, outer.y).sum<2>(team, [&](int i, Float u, Float v) {
+    // The middle of the box counts most, since its corners are usually background.
+    const Float edge = max(abs(u), abs(v));
+    const Float weight = floor((max(1 - (K(cfall, 0.7) * (square(u) + square(v))), 0.0F) * 7) + 0.5F);
+    const Float target = edge < 1 ? weight : Float{};
+    const Float around = edge >= K(cgap, 1) && abs(u) < outer.x ? splat(1) : Float{};
+    team.count(counts, to_int(load(bins + i)), to_int(target + (around * (1 << target_bits))));
+    return Tuple<Float, 2>{{target, around}};
+  });
+  const float scales[2] = {1 / max(totals[0], 1.0F), 1 / max(totals[1], 1.0F)};
+  const auto blend = [&](float* to, Float share, float rate) {
+    // The tiny addition keeps a color that has gone from decaying into slow, denormal numbers.
+    store(to, rate == 1 ? share : mix(load(to), share + 1e-12F, rate));
+  };
+  float* targets = c.model.target_colors;
+  float* surroundings = c.model.surrounding_colors;
   team.for_each(color_bins, [&](int i) {
-    const Float f = load(counts + i) / max(nf, 1.0F), b = load(counts + color_bins + i) / max(nb, 1.0F);
-    store(model.target_colors + i, rate == 1 ? f : mix(load(model.target_colors + i), f, rate) + 1e-12F);
-    store(model.surrounding_colors + i, rate == 1 ? b : mix(load(model.surrounding_colors + i), b, rb) + 1e-12F);
+    const Int both = load(counts + i);
+    blend(targets + i, to_float(both & ((1 << target_bits) - 1)) * scales[0], rate);
+    blend(surroundings + i, to_float(both >> target_bits) * scales[1], rate == 1 ? 1 : rate * K(cbgrate, 1));
   });
 }
 

@@ -98,8 +98,9 @@ LOCKON_STAGE void bin_gradients(Team team, Sample sample, int rows, Columns know
 }
 
 /// Replaces the histogram of the cells at (x, y) by their features.
-template <int Bins>
+template <int Channels>
 LOCKON_INLINE void normalize_cells(Sample sample, Grid grid, int y, int x, float floor_energy) {
+  constexpr int Bins = Channels == 9 ? 9 : 18;
   Float left[3];
   Float right[3];
   LOCKON_UNROLL
@@ -133,13 +134,11 @@ LOCKON_INLINE void normalize_cells(Sample sample, Grid grid, int y, int x, float
   };
   LOCKON_UNROLL
   for (int b = 0; b < Bins; ++b) put(b, histogram[b], true);
-  if constexpr (Bins == 18) {
+  if constexpr (Channels == 31) {
     LOCKON_UNROLL
     for (int b = 0; b < 9; ++b) put(18 + b, histogram[b] + histogram[b + 9], false);
-  }
-  LOCKON_UNROLL
-  for (int k = 0; k < 4; ++k) {
-    store(cells + (((Bins == 18 ? 27 : 9) + k) * pitch), texture[k] * 0.2357F);
+    LOCKON_UNROLL
+    for (int k = 0; k < 4; ++k) store(cells + ((27 + k) * pitch), texture[k] * 0.2357F);
   }
 }
 
@@ -148,7 +147,8 @@ LOCKON_INLINE void normalize_cells(Sample sample, Grid grid, int y, int x, float
 /// Turns the patches of the first `count` samples into their HOG channels.
 LOCKON_STAGE void compute_hog(Crew crew, Samples samples, int count) {
   const Grid grid = samples.grid;
-  const bool signs = samples.features.signed_gradients;
+  const int channels = samples.features.gradient_channels;
+  const bool signs = channels != 9;
   const int band = hog_band(grid);
   const int bands = grid.rows / band;
   crew.for_each_team(count * bands, [&](Team team, int task) {
@@ -165,7 +165,9 @@ LOCKON_STAGE void compute_hog(Crew crew, Samples samples, int count) {
   crew.for_each(count * grid.rows, grid.columns, [&](int row, int x) {
     const Sample sample = samples[row / grid.rows];
     const int y = row % grid.rows;
-    if (signs) {
+    if (channels == 31) {
+      detail::normalize_cells<31>(sample, grid, y, x, floor_energy);
+    } else if (signs) {
       detail::normalize_cells<18>(sample, grid, y, x, floor_energy);
     } else {
       detail::normalize_cells<9>(sample, grid, y, x, floor_energy);

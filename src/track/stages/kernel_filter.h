@@ -16,6 +16,12 @@ LOCKON_INLINE Float opposite(const float* plane, const Grid& grid, int row, int 
                 column == 0 ? column : grid.rows - column);
 }
 
+/// The part of `spectrum` at (row, x) that belongs to the real part of its plane.
+LOCKON_INLINE Complex real_part(ComplexPlane spectrum, const Grid& grid, int row, int x) {
+  const Complex other{opposite(spectrum.re, grid, row, x), -opposite(spectrum.im, grid, row, x)};
+  return (spectrum.get((row * grid.rows) + x) + other) * 0.5F;
+}
+
 /// The spectrum of the kernel between a sample and every shift of what `sum_cross_power` compared it
 /// with, into `kernel`. Only the part that is the spectrum of a real plane has meaning.
 LOCKON_STAGE void correlate_kernel(Team team, const Samples& samples, Sample sample,
@@ -26,14 +32,12 @@ LOCKON_STAGE void correlate_kernel(Team team, const Samples& samples, Sample sam
   const float per_value = 1 / to_float(cells * channel_count(samples.features));
   if (filter.kind == FilterKind::linear) {
     team.for_each(grid.columns, grid.rows, [&](int row, int x) {
-      const int k = (row * grid.rows) + x;
-      const Complex other{opposite(cross.re, grid, row, x), -opposite(cross.im, grid, row, x)};
-      kernel.set(k, (cross.get(k) + other) * (per_value / 2));
+      kernel.set((row * grid.rows) + x, real_part(cross, grid, row, x) * per_value);
     });
     return;
   }
   const ComplexPlane powers = plane_of(sample.sums, grid, 1);
-  const float power = team.sum<1>(cells, [&](int k) {
+  const float power = team.sum<1>(1, cells, [&](int /*row*/, int k) {
     return Tuple<Float, 1>{{load(powers.re + k) + load(powers.im + k)}};
   })[0];
   inverse_fft(team, cross, kernel, grid.rows, grid.columns);
@@ -76,7 +80,7 @@ LOCKON_STAGE void learn_kernel(Crew crew, Samples samples, const FilterParameter
       blend(model.denominator + k, value * (value + filter.ridge));
     });
   });
-  crew.aside().aside().for_each(2 * samples.planes(), grid.cells(), [&](int channel, int k) {
+  crew.for_each(2 * samples.planes(), grid.cells(), [&](int channel, int k) {
     const int i = (channel * grid.pitch()) + k;
     blend(model.spectra + i, load(sample.channels + i));
   });

@@ -14,7 +14,8 @@ LOCKON_INLINE Vector operator+(Vector a, Vector b) { return {a.x + b.x, a.y + b.
 LOCKON_INLINE Vector operator-(Vector a, Vector b) { return {a.x - b.x, a.y - b.y}; }
 LOCKON_INLINE Vector operator*(Vector a, float b) { return {a.x * b, a.y * b}; }
 LOCKON_INLINE Vector operator*(Vector a, Vector b) { return {a.x * b.x, a.y * b.y}; }
-LOCKON_INLINE float length(Vector a) { return sqrt((a.x * a.x) + (a.y * a.y)); }
+LOCKON_INLINE float dot(Vector a, Vector b) { return (a.x * b.x) + (a.y * b.y); }
+LOCKON_INLINE float length(Vector a) { return sqrt(dot(a, a)); }
 /// The side of a square with the area of `size`.
 LOCKON_INLINE float mean_side(Vector size) { return sqrt(size.x * size.y); }
 
@@ -27,6 +28,11 @@ struct Window {
   /// The point that is `cells` from the center.
   [[nodiscard]] LOCKON_INLINE Vector at(Vector cells) const {
     return center + (across * cells.x) + (down * cells.y);
+  }
+  /// How many cells `point` is from the center.
+  [[nodiscard]] LOCKON_INLINE Vector cells_to(Vector point) const {
+    return {dot(point - center, across) / dot(across, across),
+            dot(point - center, down) / dot(down, down)};
   }
 };
 

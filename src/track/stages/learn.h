@@ -1,0 +1,110 @@
+#pragma once
+
+// Starting a target's model, and keeping it up to date.
+
+#include "track/stages/blob.h"
+#include "track/stages/confined_filter.h"
+#include "track/stages/locate.h"
+#include "track/stages/shape.h"
+
+namespace lockon::LOCKON_TARGET {
+namespace detail {
+
+/// Makes the first sample the spectra of the target at its pose, which lies on the canvas.
+LOCKON_STAGE void sample_pose(Crew crew, Context& c) {
+  crew.team().once([&] { c.window = window_of(c.state().pose, c.state().extent); });
+  if (c.has_colors()) map_colors(crew, c, true);
+  describe_windows(crew, c, &c.window, 1);
+  transform_features(crew, c.work.samples, 1, {}, K(flat, 0), c.work.samples);
+}
+
+/// The target's size in the window's cells.
+LOCKON_INLINE Vector choose_extent(const WindowParameters& p, Grid grid, Vector size) {
+  const float stretch = clamp(powf(size.x / size.y, p.squareness / 2), 1 / K(acap, 2), K(acap, 2));
+  const float usual = 1 + p.padding;
+  const float ratio = clamp(p.least_side / mean_side(size), usual, usual * K(rcap, 1.5));
+  return {to_float(grid.columns) * stretch / ratio, to_float(grid.rows) / stretch / ratio};
+}
+
+/// The spectrum of a Gaussian at no shift.
+LOCKON_STAGE void make_label(Team team, const Context& c) {
+  const Grid grid = c.grid();
+  const ComplexPlane label = scratch_plane(team, grid.cells());
+  const float sigma = c.parameters().filter.label_sigma * mean_side(c.state().extent);
+  team.for_each(grid.rows, grid.columns, [&](int y, int x) {
+    const Float distance = square(min(ramp(x), to_float(grid.columns) - ramp(x))) +
+                           square(to_float(min(y, grid.rows - y)));
+    label.set((y * grid.columns) + x, {exp(max(distance * (-0.5F / square(sigma)), -40.0F)), Float{}});
+  });
+  fft(team, label, label, grid.rows, grid.columns);
+  team.for_each(grid.cells(), [&](int k) { store(c.model.label + k, load(label.re + k)); });
+}
+
+}  // namespace detail
+
+/// Learns a new target at the state's pose. Nothing is read from the model's memory.
+LOCKON_STAGE void start_target(Crew crew, Context& c) {
+  const TrackerParameters& p = c.parameters();
+  TargetState& state = c.state();
+  crew.team().once([&] {
+    state.extent = detail::choose_extent(p.window, c.grid(), state.pose.size);
+    state.first_size = state.pose.size;
+    state.likeness = 1;
+  });
+  crew.aside().for_each_team(1, [&](Team team, int /*task*/) { detail::make_label(team, c); });
+  look_at(crew, c, state.pose);
+  if (p.shape.enabled) {
+    sample_shape(crew, c, state.pose);
+    learn_shape(crew, c, 1, 0);
+  }
+  if (c.has_colors()) {
+    map_colors(crew, c, false);
+    crew.for_each_team(1, [&](Team team, int /*task*/) { learn_colors(team, c, state.pose, 1); });
+  }
+  detail::sample_pose(crew, c);
+  if (c.has_colors()) {
+    const Blob blob = measure_blob(crew.team(), c, state.pose);
+    crew.team().once([&] { state.first_blob = blob; state.usual.color = blob.inside; state.color_quality = max(blob.inside - blob.around, 0.0F); });
+  }
+  if (p.filter.kind != FilterKind::confined) {
+    learn_kernel(crew, c.work.samples, p.filter, c.model, 1);
+    return;
+  }
+  crew.for_each(channel_count(p.features), c.grid().cells(), [&](int channel, int k) {
+    store(c.model.spectra + (channel * c.grid().pitch()) + k, Float{});
+  });
+  for (int step = 0; step < K(iter0, 4); ++step) {
+    sum_cross_power(crew, c.work.samples, 1, c.model.spectra);
+    learn_confined(crew, c, {}, K(mu0, 0.05), 1, K(gain0, 1));
+  }
+}
+
+/// Learns from the window that was searched last, where the target is at the state's pose.
+/// `strength` scales every rate.
+LOCKON_STAGE void learn_target(Crew crew, Context& c, float strength) {
+  const TrackerParameters& p = c.parameters();
+  const TargetState& state = c.state();
+  const bool confined = p.filter.kind == FilterKind::confined;
+  // A confined filter learns from the spectra that it has just searched, with its label moved.
+  const bool resample = !confined || hypothesis_count(p) > 1 || K(again, 0) > 0;
+  crew.synchronize();  // Other teams may still be fitting to what is about to change.
+  if (resample) detail::sample_pose(crew, c);
+  if (p.shape.enabled) {
+    learn_shape(crew.aside(), c, max(p.shape.learning_rate, K(searly, 0) / to_float(state.age + 1)) * strength,
+                p.shape.anchor * powf(clamp(state.likeness, 0.01F, 1.0F), K(anchorp, 2)));
+  }
+  if (c.has_colors()) {
+    crew.aside().for_each_team(1, [&](Team team, int /*task*/) {
+      learn_colors(team, c, state.pose, p.color.learning_rate * strength);
+    });
+  }
+  const float rate = p.filter.learning_rate * strength;
+  if (!confined) {
+    learn_kernel(crew, c.work.samples, p.filter, c.model, rate);
+    return;
+  }
+  if (resample) sum_cross_power(crew, c.work.samples, 1, c.model.spectra);
+  learn_confined(crew, c, c.window.cells_to(state.pose.center), p.filter.inertia, 1 - rate, K(gain, 0.2) * strength);
+}
+
+}  // namespace lockon::LOCKON_TARGET

@@ -63,6 +63,11 @@ def test_a_consumer_needs_nothing_of_cuda_ffmpeg_or_the_source(prefix, consumer)
         assert not re.search(r"#include [<\"](cuda|libav|SDL)", header.read_text())
 
 
+def test_the_manual_shows_the_programs_that_are_built():
+    shown = re.findall(r"```cpp\n(.*?)```", (ROOT / "docs/cpp.md").read_text(), re.DOTALL)
+    assert set(shown) == {file.read_text() for file in ROOT.glob("examples/consumer/*.cpp")}
+
+
 def test_every_header_is_cxx20(prefix, tmp_path):
     headers = sorted(set(os.listdir(prefix / "include/lockon")) - {"opencv.h"})  # noqa: PTH208
     (tmp_path / "all.cpp").write_text("".join(f"#include <lockon/{name}>\n" for name in headers))

@@ -3,6 +3,7 @@ import shutil
 import tempfile
 from functools import partial
 from pathlib import Path
+from manual import examples, run_example
 
 import lockon
 import pytest
@@ -34,3 +35,9 @@ def batch():
         yield partial(lockon.batch, ray=True)
         ray.shutdown()
     shutil.rmtree(folder, ignore_errors=True)
+
+
+@pytest.mark.usefixtures("batch")
+@pytest.mark.parametrize("code", examples("ray"))
+def test_the_example_of_the_manual(code, tmp_path):
+    assert [result.status for result in run_example(code, tmp_path)["results"]] == ["done"] * 2

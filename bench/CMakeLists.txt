@@ -4,3 +4,8 @@ if(benchmark_FOUND)
   target_sources(lockon_bench PRIVATE crowd.cpp)
   target_link_libraries(lockon_bench PRIVATE lockon_testing benchmark::benchmark)
 endif()
+
+if(LOCKON_PYTHON)
+  add_executable(lockon_update_loop update_loop.cpp)
+  target_link_libraries(lockon_update_loop PRIVATE lockon_io)
+endif()

@@ -1,3 +1,5 @@
+import json
+
 import cv2
 import lockon
 import numpy as np
@@ -155,3 +157,17 @@ def test_an_update_waits_for_the_stream_that_fills_its_frame(library):
     with torch.cuda.stream(stream), cupy.cuda.ExternalStream(stream.cuda_stream):
         late = follow(frames())
     np.testing.assert_array_equal(late, follow(clip))
+
+
+@needs_gpu
+def test_a_frame_on_the_gpu_is_never_copied(tmp_path):
+    torch = pytest.importorskip("torch")
+    clip = to_library(CLIP, "torch-cuda")
+    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
+        assert_on_target(follow(clip))
+    profile.export_chrome_trace(str(tmp_path / "trace.json"))
+    events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
+    assert sum(event.get("cat") == "kernel" for event in events) >= COUNT
+    copied = [event["args"]["bytes"] for event in events if event.get("cat") == "gpu_memcpy"]
+    print("bytes copied:", copied)
+    assert sum(copied) < CLIP[0].nbytes

@@ -13,7 +13,7 @@ if(LOCKON_IO)
   install(EXPORT lockon-io-targets NAMESPACE lockon:: DESTINATION ${package_folder})
 endif()
 if(TARGET lockon_cli)
-  install(TARGETS lockon_cli)
+  install(TARGETS lockon_cli kcf_vot)
 endif()
 if(LOCKON_HAS_CUDA)
   # With its own copy of the CUDA runtime, lockon links on a machine that has no CUDA.

@@ -1,5 +1,6 @@
 """What is particular to NumPy, PyTorch, CuPy and PIL. None of the last three is ever imported."""
 
+import functools
 import operator
 import sys
 from typing import Any, TypeAlias
@@ -96,15 +97,31 @@ def current_stream(array: Array) -> int:
     return 0
 
 
-def outlives(array: Array, stream: int) -> bool:
-    """Keeps the memory of `array` from reuse until `stream` is done with it, if that can be."""
-    if torch := _library(array, "torch", "Tensor"):
-        if stream != current_stream(array):
-            cuda, device = torch.cuda, array.device
-            user = cuda.ExternalStream(stream, device) if stream else cuda.default_stream(device)
-            array.record_stream(user)
-        return True
-    return bool(_library(array, "cupy", "ndarray")) and stream == current_stream(array)
+def outlive(arrays: list[Array], stream: int) -> bool:
+    """Keeps the memory of `arrays` from reuse until the work now in `stream` is done, if that can be."""
+    for array in arrays:
+        if torch := _library(array, "torch", "Tensor"):
+            if stream != current_stream(array):
+                # PyTorch uses a recorded stream when the tensor is freed, and by then `stream` may
+                # have been destroyed. One of its own stands in for it.
+                cuda, device = torch.cuda, array.device
+                user = cuda.ExternalStream(stream, device) if stream else cuda.default_stream(device)
+                _stand_in(cuda, device).wait_stream(user)
+                array.record_stream(_stand_in(cuda, device))
+        elif cupy := _library(array, "cupy", "ndarray"):
+            if stream != current_stream(array):
+                with array.device:
+                    done = cupy.cuda.Event(disable_timing=True)
+                    cupy.cuda.runtime.eventRecord(done.ptr, stream)
+                    cupy.cuda.get_current_stream().wait_event(done)
+        else:
+            return False
+    return True
+
+
+@functools.cache
+def _stand_in(cuda: Any, device: Any) -> Any:
+    return cuda.Stream(device)
 
 
 def empty(like: Array, shape: tuple[int, ...], dtype: str, on_gpu: bool) -> Array | None:

@@ -31,6 +31,8 @@ class Job:
 
     def __init__(self, source: FilePath, *, name: str | None = None, **options: Any) -> None:
         self.source = os.fspath(source)
+        if "://" in self.source:
+            raise Error("a video of the batch is a URL: expected a file or a folder of images")
         self.name = name
         self.options = options
 

@@ -78,7 +78,7 @@ class Run:
 
 
 def track(
-    source: FilePath,
+    source: FilePath | int,
     boxes: Boxes | None = None,
     *,
     detections: DetectionSource | None = None,
@@ -91,6 +91,7 @@ def track(
     reverse: bool = False,
     frame_rate: float = 30,
     ignore_damage: bool = False,
+    reconnect: float = 30,
     output: FilePath | None = None,
     format: TrackFormat | None = None,
     video_out: FilePath | None = None,
@@ -99,7 +100,7 @@ def track(
     """Tracks through a video as it is iterated over, giving `Tracks` for each frame.
 
     Args:
-        source: A video, a folder of images or a list of images.
+        source: A video, a folder or list of images, a URL or a camera's number.
         boxes: The targets in the first frame, each x, y, w, h. Or `{frame: {id: box}}`, or a file
             of `frame,id,x,y,w,h` rows: a new id starts a target, and a known id corrects it.
         detections: A function from a `Frame` to its `Detections`, `{frame: Detections}`, or a
@@ -124,6 +125,7 @@ def track(
         threads=threads,
         frame_rate=frame_rate,
         ignore_damage=ignore_damage,
+        reconnect=reconnect,
     )
     with reader:
         keyframes = _keyframes(boxes, reader._native.first_index())
@@ -137,7 +139,7 @@ def track(
         native = _core.Run(
             reader._native, keyframes, options, output, format, video_out, detector, detect_every
         )
-    return Run(native, os.fspath(source), reader.expected_frames, detector)
+    return Run(native, reader._source, reader.expected_frames, detector)
 
 
 def check_options(options: Mapping[str, Any]) -> None:

@@ -12,10 +12,10 @@ FilePath: TypeAlias = str | os.PathLike[str]
 
 
 class VideoReader:
-    """Iterates over the frames of a video, a folder of images or a list of images.
+    """Iterates over the frames of a video, a folder or list of images, a URL or a camera.
 
     Each is a read-only `Frame`, as it is displayed and with its time. Damage raises an `Error`
-    that names the frame.
+    that names the frame. Live input gives its newest frame, so `frame_index` may jump.
 
     Args:
         start: The lowest frame to read, counted from 0.
@@ -24,11 +24,12 @@ class VideoReader:
         threads: Decoding threads; by default, one for each core.
         frame_rate: For images, and videos that state none.
         ignore_damage: Use what FFmpeg can make of a damaged video.
+        reconnect: Seconds for which live input that has stopped is tried again.
     """
 
     def __init__(
         self,
-        source: FilePath,
+        source: FilePath | int,
         *,
         start: int = 0,
         end: int | None = None,
@@ -36,10 +37,12 @@ class VideoReader:
         threads: int | None = None,
         frame_rate: float = 30,
         ignore_damage: bool = False,
+        reconnect: float = 30,
     ) -> None:
-        self._source = os.fspath(source)
+        source = str(source) if isinstance(source, int) else source
+        self._source = os.fsdecode(_core.shown_name(source))  # With no password.
         self._native = _core.Reader(
-            source, start, end, reverse, threads or 0, frame_rate, ignore_damage
+            source, start, end, reverse, threads or 0, frame_rate, ignore_damage, reconnect
         )
         self.frame_rate: float = self._native.frame_rate()
         """Frames a second, on average."""

@@ -186,9 +186,16 @@ Array Call::borrow(nb::handle source, std::string_view name, Access access) {
   }
   device_ = array.device();
   if (device_.is_cuda() && !on_own_stream) {
-    must_wait_ |= !nb::cast<bool>(array_helper("outlives")(array.object(), handle_of(stream_)));
+    if (!at_risk_) at_risk_ = nb::list();
+    nb::borrow<nb::list>(at_risk_).append(array.object());
   }
   return array;
+}
+
+void Call::protect() const {
+  if (!at_risk_ || nb::cast<bool>(array_helper("outlive")(at_risk_, handle_of(stream_)))) return;
+  const nb::gil_scoped_release released;
+  stream_.synchronize();
 }
 
 Array Call::input(nb::handle source, std::string_view name) {

@@ -96,20 +96,23 @@ class Call {
   /// Runs `work` without the GIL.
   template <class Work>
   void run(Work&& work) const {
-    const nb::gil_scoped_release released;
-    std::forward<Work>(work)();
-    if (must_wait_) stream_.synchronize();
+    {
+      const nb::gil_scoped_release released;
+      std::forward<Work>(work)();
+    }
+    protect();
   }
 
  private:
   Array borrow(nb::handle source, std::string_view name, Access access);
   Stream choose(nb::handle source, Device device, const Stream* current);
+  void protect() const;
 
   nb::object given_stream_;  // Its integer handle.
   nb::object first_;
   Device device_;
   Stream stream_;
-  bool must_wait_ = false;  // Whether an array could be freed or read before the stream is done.
+  nb::object at_risk_;  // A list of the arrays that could be freed before the stream is done.
 };
 
 /// Adds `lockon.Stream`.

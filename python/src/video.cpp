@@ -7,9 +7,12 @@
 #include <nanobind/stl/vector.h>
 
 #include <functional>
+#include <limits>
+#include <utility>
 
 #include "bindings.h"
 #include "frames.h"
+#include "io/address.h"
 #include "io/file.h"
 #include "lockon/detection_file.h"
 #include "lockon/image_file.h"
@@ -88,16 +91,17 @@ void bind_reader(nb::module_& module) {
       .def(
           "__init__",
           [](Reader* self, const fs::path& input, int start, std::optional<int> end, bool reverse,
-             int threads, double frame_rate, bool ignore_damage) {
+             int threads, double frame_rate, bool ignore_damage, double reconnect) {
             new (self) Reader(open_video(input, {.start = start,
                                                  .end = end,
                                                  .reverse = reverse,
                                                  .threads = threads,
                                                  .frame_rate = frame_rate,
-                                                 .ignore_damage = ignore_damage}));
+                                                 .ignore_damage = ignore_damage,
+                                                 .reconnect = reconnect}));
           },
           "input"_a, "start"_a, "end"_a.none(), "reverse"_a, "threads"_a, "frame_rate"_a,
-          "ignore_damage"_a)
+          "ignore_damage"_a, "reconnect"_a)
       .def("read",
            [](Reader& self) -> nb::object {
              std::optional<VideoFrame> video = self.use([](auto& reader) { return reader.read(); });
@@ -142,9 +146,11 @@ Detector make_detector(nb::handle source, int every) {
       return file.in_frame(video.index);
     };
   }
-  return [source, every,
+  return [source, every, last = std::numeric_limits<int>::max(),
           found = std::vector<Detection>()](const VideoFrame& video) mutable -> FrameDetections {
-    if (video.index % every != 0) return {};
+    const int before = std::exchange(last, video.index);
+    const bool skipped_one = before / every < video.index / every;  // Live input skips frames.
+    if (video.index % every != 0 && !skipped_one) return {};
     const nb::gil_scoped_acquire held;
     const nb::object rows = source(to_python(video.frame, video.memory), video.index);
     const FrameDetections given = to_detections(rows);
@@ -243,6 +249,9 @@ void bind_video(nb::module_& module) {
              "Reads a JPEG, PNG, PGM or PPM file as gray or BGR.");
   module.def("write_image", write_array, "file"_a, "image"_a.none(), nb::kw_only(),
              "jpeg_quality"_a = 95, "Writes a gray or BGR image, as the file's extension says.");
+  module.def("shown_name", [](const fs::path& input) {
+    return nb::bytes(io::without_secrets(input.native()).c_str());
+  });
   module.def("why_no_ffmpeg", why_no_ffmpeg);
   module.def("same_file", io::same_file);
 }

@@ -102,6 +102,24 @@ def test_work_waits_for_the_stream_that_fills_its_input(library, given):
 
 
 @needs_gpu
+@pytest.mark.parametrize("library", ["torch-cuda", "cupy"])
+def test_an_input_that_is_freed_early_is_not_reused(library):
+    torch = pytest.importorskip("torch")
+    stream, expected = lockon.Stream(), noise((512, 512))
+    image = to_library(expected, library)
+    source, result = lockon.copy(image), lockon.copy(image, stream=stream)
+    torch.cuda.synchronize()
+    with torch.cuda.stream(torch.cuda.ExternalStream(stream.handle)):
+        torch.cuda._sleep(200_000_000)
+    lockon.copy(source, out=result, stream=stream)
+    del source, stream
+    successor = lockon.copy(image)
+    successor[...] = 0
+    torch.cuda.synchronize()
+    np.testing.assert_array_equal(to_numpy(result), expected)
+
+
+@needs_gpu
 def test_arrays_on_two_devices_are_refused():
     with pytest.raises(lockon.Error, match="out is on cpu: expected it on cuda"):
         lockon.copy(to_library(noise(), "torch-cuda"), out=noise())

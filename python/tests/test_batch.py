@@ -44,6 +44,7 @@ def test_mistakes_raise_before_any_work(clip, tmp_path):
         ([clip], {"format": "xml"}, lockon.Error, "expected one of"),
         ([clip, clip], {}, lockon.Error, "two results would be"),
         ([lockon.Job(clip, name="../up")], {}, lockon.Error, "leads out of"),
+        (["rtsp://me:secret@127.0.0.1/a"], {}, lockon.Error, "^a video of the batch is a URL"),
         (clip, {}, lockon.Error, "not a folder"),
         ([clip], {"ray": True}, lockon.Error, r"lockon\[ray\]|ray\.init"),
     ]:

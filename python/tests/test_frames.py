@@ -163,11 +163,11 @@ def test_an_update_waits_for_the_stream_that_fills_its_frame(library):
 def test_a_frame_on_the_gpu_is_never_copied(tmp_path):
     torch = pytest.importorskip("torch")
     clip = to_library(CLIP, "torch-cuda")
+    tracker = lockon.Tracker()
+    tracker.add(clip[0], BOX)
     with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
-        assert_on_target(follow(clip))
+        assert_on_target([BOX, *(tracker.update(frame).boxes[0] for frame in clip[1:])])
     profile.export_chrome_trace(str(tmp_path / "trace.json"))
     events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
-    assert sum(event.get("cat") == "kernel" for event in events) >= COUNT
-    copied = [event["args"]["bytes"] for event in events if event.get("cat") == "gpu_memcpy"]
-    print("bytes copied:", copied)
-    assert sum(copied) < CLIP[0].nbytes
+    assert sum(event.get("cat") == "kernel" for event in events) >= COUNT - 1
+    assert [event for event in events if event.get("cat") == "gpu_memcpy"] == []

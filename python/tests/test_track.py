@@ -1,3 +1,7 @@
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
 import cv2
 import lockon
 import numpy as np
@@ -102,6 +106,19 @@ def test_a_written_video_plays_and_is_tracked(tmp_path):
         assert_on_target([next(run).boxes[0] for _ in range(5)])
         assert run.frame.time == pytest.approx(0.16)
     assert len(support.decode(tmp_path / "out.mp4")) == 5
+
+
+@needs_ffmpeg
+def test_a_url_is_read_and_its_password_never_shown(tmp_path):
+    support.encode(tmp_path / "clip.mkv")
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        url = f"http://me:secret@127.0.0.1:{server.server_port}/clip.mkv"
+        with lockon.VideoReader(url) as reader, lockon.track(url, [BOX], reconnect=0) as run:
+            assert "secret" not in f"{reader} {run}"
+            assert_on_target(boxes_of(run))
+        server.shutdown()
 
 
 def test_image_files(tmp_path):

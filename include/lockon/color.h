@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "lockon/frame.h"
 #include "lockon/output.h"
 
 namespace lockon {
@@ -35,5 +36,8 @@ ColorSpace parse_color_space(std::string_view name);
 /// 555, or from NV12 or I420. `out` may be `image` if it has the same shape.
 void convert_color(const ImageView& image, const Output& out, ColorSpace from, ColorSpace to,
                    const Stream& stream = {});
+
+/// `frame` as BGR or RGB, by its own matrix and range. YUV gives u8; others keep their depth.
+void convert_frame(const Frame& frame, const Output& out, ColorSpace to, const Stream& stream = {});
 
 }  // namespace lockon

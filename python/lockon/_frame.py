@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias, final, get_args
 
 from lockon._arrays import Array
-from lockon._core import Error
+from lockon._core import Error, frame_to_array
 
 Order: TypeAlias = Literal["bgr", "rgb"]
 Format: TypeAlias = Literal["bgr", "rgb", "gray", "yuv", "nv12", "i420"]
@@ -78,6 +78,10 @@ class Frame:
     ) -> "Frame":
         """Three planes. U and V have the size of Y, or a half or quarter of it on either axis."""
         return Frame((y, u, v), "yuv", matrix, range, bits, time)
+
+    def to_array(self, order: Order = "bgr") -> Array:
+        """A new array of height x width x 3, on the frame's device. YUV gives uint8."""
+        return frame_to_array(self, order)
 
     @property
     def width(self) -> int:

@@ -8,6 +8,7 @@
 #include <array>
 
 #include "core/fail.h"
+#include "lockon/color.h"
 
 namespace lockon::python {
 namespace {
@@ -142,6 +143,20 @@ nb::object to_python(const Frame& frame, std::shared_ptr<const void> memory) {
   return frame_type()(nb::tuple(planes), formats[std::to_underlying(frame.format)],
                       matrices[std::to_underlying(frame.matrix)],
                       ranges[std::to_underlying(frame.range)], frame.bits, frame.time);
+}
+
+nb::object frame_to_array(nb::handle source, std::string_view order) {
+  const ColorSpace to = parse_order(order) == PixelFormat::rgb ? ColorSpace::rgb : ColorSpace::bgr;
+  Call call;
+  for (const nb::handle plane : source.attr("planes")) call.input(plane, "a plane of the frame");
+  const BorrowedFrame borrowed(source, PixelFormat::bgr, {}, Access::read,
+                               [&](Device, const Stream*) { return call.stream(); });
+  const Frame& frame = borrowed.frame();
+  const Depth depth = frame.format == PixelFormat::yuv ? Depth::u8 : frame.planes[0].depth;
+  const std::array<std::int64_t, 3> shape{frame.height(), frame.width(), 3};
+  const Array result = call.output(nb::none(), shape, depth);
+  call.run([&, out = result.image()] { convert_frame(frame, out, to, call.stream()); });
+  return nb::borrow(result.object());
 }
 
 }  // namespace lockon::python

@@ -33,4 +33,7 @@ Stream refuse_gpu(Device device, const Stream* current);
 /// A `lockon.Frame` over `frame`, which is on the CPU and kept alive by `memory`.
 nb::object to_python(const Frame& frame, std::shared_ptr<const void> memory);
 
+/// `Frame.to_array`.
+nb::object frame_to_array(nb::handle source, std::string_view order);
+
 }  // namespace lockon::python

@@ -188,6 +188,7 @@ void bind_tracker(nb::module_& module) {
   bind_options(module);
   module.attr("track_layout") = track_layout();
   module.def("update_all", update_together);
+  module.def("frame_to_array", frame_to_array);
   module.def("draw", draw, "frame"_a.none(), "order"_a, "rows"_a);
   nb::class_<SharedTracker>(module, "Tracker")
       .def("__init__",

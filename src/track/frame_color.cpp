@@ -24,7 +24,8 @@ void convert_frame(const Frame& frame, const Output& out, ColorSpace to, const S
       .y = op.input(frame.planes[0].channel(0), "y"),
       .u = op.input(frame.planes[1].channel(0), "u"),
       .v = op.input(frame.planes[2].channel(0), "v"),
-      .to = op.output(out, "out", {.width = frame.width(), .height = frame.height(), .channels = 3}),
+      .to =
+          op.output(out, "out", {.width = frame.width(), .height = frame.height(), .channels = 3}),
       .shift_x = -std::ilogb(source.chroma_scale[source.transposed ? 1 : 0]),
       .shift_y = -std::ilogb(source.chroma_scale[source.transposed ? 0 : 1])};
   for (int c = 0; c < 3; ++c) {

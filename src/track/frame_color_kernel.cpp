@@ -12,7 +12,8 @@ LOCKON_INLINE int chroma_index(int index, int shift, int size) {
 
 /// A cell is two pixels that share their chroma, which the compiler vectorizes, or else one pixel.
 template <class T, int Pixels>
-LOCKON_INLINE void convert_tile(const Team& team, const YuvFrameJob& shared, const exec::Tile& given) {
+LOCKON_INLINE void convert_tile(const Team& team, const YuvFrameJob& shared,
+                                const exec::Tile& given) {
   // Copies cannot be changed by the stores, so they stay in registers.
   const YuvFrameJob job = shared;
   const exec::Tile tile = given;

@@ -54,4 +54,14 @@ void sobel(const ImageView& image, const Output& out, int dx, int dy, int size =
 void scharr(const ImageView& image, const Output& out, int dx, int dy,
             const FilterOptions& options = {}, const Stream& stream = {});
 
+struct CannyOptions {
+  int aperture = 3;  ///< The size of `sobel`: 3, 5 or 7.
+  bool l2 = false;   ///< Measures a gradient by its length, and not by |dx| + |dy|.
+};
+
+/// Edges (Canny 1986), as 255 on 0: ridges of the gradient above `low` that are connected to one
+/// above `high`. `image` is u8; of several channels, the steepest counts at each pixel.
+void canny(const ImageView& image, const Output& out, double low, double high,
+           const CannyOptions& options = {}, const Stream& stream = {});
+
 }  // namespace lockon

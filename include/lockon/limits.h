@@ -8,7 +8,11 @@ inline constexpr int targets = 1000000;   ///< Targets in one tracker.
 inline constexpr int classes = 100000;    ///< Classes in exported annotations.
 inline constexpr int threads = 1024;      ///< CPU threads in one call.
 
-inline constexpr int image_side = 1 << 24;   ///< Pixels along either side of an operator's image.
+inline constexpr int image_side = 1 << 24;  ///< Pixels along either side of an operator's image.
+inline constexpr int labeled_pixels = 2147483646;  ///< In one image for Canny or segmentation.
+inline constexpr int dft_side = 1 << 20;       ///< Values along either side of a Fourier transform.
+inline constexpr int mean_shift_radius = 128;  ///< The spatial radius, in pixels.
+inline constexpr int mean_shift_iterations = 1000;
 inline constexpr int filter_taps = 1 << 20;  ///< Weights of a filter along one axis.
 
 inline constexpr int file_pixels = 1 << 28;  ///< Pixels in a picture that is read from a file.

@@ -6,24 +6,23 @@
 #include "lockon/output.h"
 #include "lockon/scalar.h"
 
-// Each reduction has two forms. One writes a small image for each image of the batch, on the same
-// device, and does not wait. The other takes one image, waits for `stream`, and returns the
-// numbers. A `mask` is u8, and leaves out the pixels where it is 0.
+// The first three have two forms. One takes one image, waits for `stream`, and returns numbers. The
+// other, named `_into`, writes a small f64 image for each image of a batch, and does not wait.
 
 namespace lockon {
 
 enum class SumOf : std::uint8_t { values, absolute_values, squares };
 
-/// By channel, as one f64 pixel. Integers of up to 16 bits are summed exactly, and rounded once.
-void sum(const ImageView& image, const Output& out, SumOf what, const ImageView& mask = {},
-         const Stream& stream = {});
-Scalar sum(const ImageView& image, SumOf what = SumOf::values, const ImageView& mask = {},
-           const Stream& stream = {});
+/// By channel. Sums of integers are exact up to 2^53.
+Scalar sum(const ImageView& image, SumOf what = SumOf::values, const Stream& stream = {});
+/// `out` is one pixel.
+void sum_into(const ImageView& image, const Output& out, SumOf what = SumOf::values,
+              const Stream& stream = {});
 
-/// By channel, as one f64 pixel. NaN is not zero.
-void count_non_zero(const ImageView& image, const Output& out, const Stream& stream);
-/// Over all channels.
-std::int64_t count_non_zero(const ImageView& image);
+/// Over all channels. NaN is not zero.
+std::int64_t count_non_zero(const ImageView& image, const Stream& stream = {});
+/// `out` is one pixel, with a count for each channel.
+void count_non_zero_into(const ImageView& image, const Output& out, const Stream& stream = {});
 
 /// The first least and the first greatest value, row by row. NaN is left out. With nothing to
 /// compare, the values are NaN and the places are -1.
@@ -36,10 +35,11 @@ struct Extremes {
   int max_y;
 };
 
-/// Of one channel. `out` is a row of six f64, in the order of `Extremes`.
-void min_max(const ImageView& image, const Output& out, const ImageView& mask,
-             const Stream& stream);
-Extremes min_max(const ImageView& image, const ImageView& mask = {});
+/// Of one channel. A `mask` is u8, and leaves out the pixels where it is 0.
+Extremes min_max(const ImageView& image, const ImageView& mask = {}, const Stream& stream = {});
+/// `out` is a row of six, in the order of `Extremes`.
+void min_max_into(const ImageView& image, const Output& out, const ImageView& mask = {},
+                  const Stream& stream = {});
 
 /// One row, with the sum of each column. It is f64, or s32 if `depth` asks so of a u8 image.
 void column_sums(const ImageView& image, const Output& out, Depth depth = Depth::f64,

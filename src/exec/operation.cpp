@@ -107,14 +107,15 @@ void Operation::refuse(std::string_view format, std::format_args args) const {
 }
 
 void Operation::check(const ImageView& image, const char* name) {
-  if (argument_count_ == 0 && !stream_.device().is_cuda() && image.device.is_cuda()) {
+  if (first_ == nullptr && !stream_.device().is_cuda() && image.device.is_cuda()) {
     stream_ = Stream::wrap(image.device, nullptr);
     wait_ = true;
   }
   if (image.device != device()) {
     require(false, "`{}` is on {}: expected it on {}, like `{}`", name, image.device.name(),
-            device().name(), argument_count_ == 0 ? "stream" : arguments_[0]->name);
+            device().name(), first_ == nullptr ? "stream" : first_);
   }
+  if (first_ == nullptr) first_ = name;
   require(std::min({image.width, image.height, image.batch}) >= 0 &&
               std::max({image.width, image.height, image.batch}) <= limits::image_side,
           "`{}` is {} of {} x {}: expected sizes from 0 to {}", name, image.batch, image.width,

@@ -44,6 +44,8 @@ class Operation {
   /// The first input decides the device.
   ImageView input(const ImageView& image, const char* name, Depths depths = {},
                   Channels channels = {});
+  /// Decides the device, for an operator whose first image is not an input.
+  void place(const ImageView& image, const char* name) { check(image, name); }
   /// An input of exactly `shape`, or a single image of it that serves the whole batch.
   ImageView input_of(const ImageView& image, const char* name, const ImageShape& shape);
   /// One u8 for each pixel of `shape`. A view with no data means no mask, and is returned as it is.
@@ -98,6 +100,7 @@ class Operation {
 
   const char* name_;
   Stream stream_;
+  const char* first_ = nullptr;  // The argument that decided the device.
   bool wait_ = false;
   int argument_count_ = 0;
   int output_count_ = 0;

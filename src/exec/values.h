@@ -55,6 +55,12 @@ template <class... T>
 using RealFor =
     std::conditional_t<((sizeof(T) < 4 || std::is_same_v<T, float>) && ...), float, double>;
 
+/// The unsigned type of the size of `T`.
+template <class T>
+using Unsigned = std::conditional_t<
+    sizeof(T) == 1, u8,
+    std::conditional_t<sizeof(T) == 2, u16, std::conditional_t<sizeof(T) == 4, u32, u64>>>;
+
 template <class To, class From>
 LOCKON_ANYWHERE To bits_as(From value) {
   return __builtin_bit_cast(To, value);
@@ -92,8 +98,7 @@ LOCKON_ANYWHERE T saturate(From value) {
   if constexpr (is_real<T> || std::is_same_v<T, From>) {
     return static_cast<T>(value);
   } else if constexpr (!is_real<From>) {
-    using Wide = decltype(value + 0);
-    return static_cast<T>(detail::within(value + 0, Wide{least<T>}, Wide{most<T>}));
+    return static_cast<T>(detail::within(value, From{least<T>}, From{most<T>}));
   } else if constexpr (std::is_same_v<From, float> && sizeof(T) < 4) {
     return static_cast<T>(round_small(detail::within(value, float{least<T>}, float{most<T>})));
   } else {
@@ -172,6 +177,61 @@ LOCKON_INLINE void store_aligned(T* to, const Bundle<T, N>& values) {
 #else
   __builtin_memcpy(to, &values, sizeof values);
 #endif
+}
+
+/// Loads `N` values at any alignment, of which `count` exist. The others are `filler`.
+template <int N, class T>
+LOCKON_INLINE Bundle<T, N> load_first(const T* from, int count, T filler) {
+  if (count >= N && reinterpret_cast<std::uintptr_t>(from) % alignof(Bundle<T, N>) == 0) {
+    return load_aligned<N>(from);
+  }
+  Bundle<T, N> values;
+  LOCKON_UNROLL
+  for (int i = 0; i < N; ++i) values[i] = i < count ? from[i] : filler;
+  return values;
+}
+
+/// `body(i)` for each i below `N`: unrolled on a GPU, and left for a CPU's compiler to vectorize.
+template <int N, class Body>
+LOCKON_INLINE void for_slots(const Body& body) {
+#ifdef __CUDACC__
+  LOCKON_UNROLL
+#endif
+  for (int i = 0; i < N; ++i) body(i);
+}
+
+/// The place of the lowest bit that is set.
+LOCKON_INLINE int lowest_bit(u64 bits) {
+#ifdef __CUDACC__
+  return __ffsll(static_cast<s64>(bits)) - 1;
+#else
+  return __builtin_ctzll(bits);
+#endif
+}
+
+/// A bit for each of `N` bytes, up to 64, that is among the first `count` and equals `value`.
+template <int N>
+LOCKON_INLINE u64 equal_bytes(const u8* from, int count, u8 value) {
+  u64 bits = 0;
+#if LOCKON_LANES == 16
+  const u64 present = min(count, N) == 64 ? ~0ULL : (1ULL << min(count, N)) - 1;
+  bits = _mm512_mask_cmpeq_epi8_mask(present, _mm512_maskz_loadu_epi8(present, from),
+                                     _mm512_set1_epi8(static_cast<char>(value)));
+#elif LOCKON_LANES == 1
+  const Bundle<u8, N> bytes = load_first<N>(from, count, static_cast<u8>(~value));
+  for_slots<N>([&](int i) { bits |= bytes[i] == value ? 1ULL << i : 0; });
+#else
+  int i = 0;
+#if LOCKON_LANES == 8
+  for (; i + 32 <= min(count, N); i += 32) {
+    const __m256i bytes = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from + i));
+    const __m256i same = _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(static_cast<char>(value)));
+    bits |= u64{static_cast<u32>(_mm256_movemask_epi8(same))} << i;
+  }
+#endif
+  for (; i < min(count, N); ++i) bits |= u64{from[i] == value} << i;
+#endif
+  return bits;
 }
 
 /// Stores the first `count` of `values`, or all if there are no more, at any alignment.

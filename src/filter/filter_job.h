@@ -20,4 +20,15 @@ struct FilterJob {
   float weights_y[most_taps];
 };
 
+struct CannyJob {
+  exec::Plane from;
+  exec::Plane dx;  ///< Without these two, the derivatives have size 3.
+  exec::Plane dy;
+  exec::Plane to;
+  std::uint32_t* parents;  ///< One for each pixel.
+  int low;                 ///< Squared, for `l2`.
+  int high;
+  bool l2;
+};
+
 }  // namespace lockon

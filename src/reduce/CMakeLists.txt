@@ -1,2 +1,2 @@
-target_sources(lockon PRIVATE integral.cpp)
-lockon_operator_kernels(lockon integral_kernel.cpp)
+target_sources(lockon PRIVATE integral.cpp reduce.cpp)
+lockon_operator_kernels(lockon integral_kernel.cpp reduce_kernel.cpp)

@@ -9,7 +9,6 @@ namespace lockon {
 struct SumJob {
   enum class Term : std::uint8_t { value, absolute, square, non_zero };
   exec::Plane from;
-  exec::Plane mask;
   exec::Plane to;
   Term term;
 };

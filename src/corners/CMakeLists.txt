@@ -1,0 +1,2 @@
+target_sources(lockon PRIVATE corners.cpp)
+lockon_operator_kernels(lockon corners_kernel.cpp)

@@ -18,7 +18,7 @@ add_executable(kcf_vot kcf_vot/arguments.cpp kcf_vot/main.cpp kcf_vot/task.cpp)
 target_link_libraries(kcf_vot PRIVATE lockon_front)
 
 add_executable(lockon_cli
-  commands.cpp eval.cpp info.cpp main.cpp player.cpp progress.cpp track.cpp)
+  commands.cpp eval.cpp image_commands.cpp info.cpp main.cpp player.cpp progress.cpp track.cpp)
 set_target_properties(lockon_cli PROPERTIES OUTPUT_NAME lockon)
 target_include_directories(lockon_cli SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
 target_compile_definitions(lockon_cli PRIVATE LOCKON_VERSION="${PROJECT_VERSION}")

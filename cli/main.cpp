@@ -3,6 +3,7 @@
 #include <new>
 
 #include "commands.h"
+#include "image_commands.h"
 #include "interrupt.h"
 #include "io/address.h"
 #include "lockon/limits.h"
@@ -124,6 +125,64 @@ CLI::App* add_eval(CLI::App& app, EvalArguments& arguments) {
   return &command;
 }
 
+void add_device_options(CLI::App& command, DeviceArguments& where) {
+  command.add_option("--device", where.device, "auto (default), cpu, cuda or cuda:N")
+      ->type_name("NAME");
+  command.add_option("--threads", where.threads, "CPU threads (default: one for each core)")
+      ->transform(decimal())
+      ->type_name("N");
+}
+
+CLI::Option* add_picture(CLI::App& command, const std::string& name, std::filesystem::path& target,
+                         const std::string& help) {
+  const auto set = [&target](const std::string& value) { target = value; };
+  return command.add_option_function<std::string>(name, set, help)->required()->type_name("FILE");
+}
+
+CLI::App* add_find(CLI::App& app, FindArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("find", "Find a template in a picture");
+  command.footer("Example: lockon find shelf.jpg logo.png --threshold 0.8 -o found.png");
+  add_picture(command, "IMAGE", arguments.image, "A JPEG, PNG, PGM or PPM picture");
+  add_picture(command, "TEMPLATE", arguments.pattern, "What to look for, at the same scale");
+  add_optional(command, "-o,--output", arguments.output, "Write IMAGE with the matches drawn on it")
+      ->type_name("FILE");
+  add_optional(command, "--scores", arguments.scores, "Write each place's score, white for the best")
+      ->type_name("FILE");
+  command.add_option("--method", arguments.method, "The score (default: ccoeff_normed)")
+      ->check(CLI::IsMember({"ccoeff_normed", "ccorr_normed", "sqdiff_normed"}))
+      ->type_name("NAME");
+  add_optional(command, "--count", arguments.count, "At most N matches (default: 1)")
+      ->transform(decimal())
+      ->type_name("N");
+  command
+      .add_option_function<double>(
+          "--threshold", [&](double score) { arguments.threshold = score; },
+          "All matches that score this well or better")
+      ->type_name("SCORE");
+  add_device_options(command, arguments.where);
+  return &command;
+}
+
+CLI::App* add_segment(CLI::App& app, SegmentArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("segment", "Divide a picture into regions by mean shift");
+  command.footer("Example: lockon segment photo.jpg -o regions.png --min-size 200 --outline");
+  add_picture(command, "IMAGE", arguments.image, "A JPEG, PNG, PGM or PPM picture");
+  add_picture(command, "-o,--output", arguments.output, "The regions, each in its mean color");
+  const auto add_count = [&](const std::string& name, int& target, const std::string& help) {
+    return command.add_option(name, target, help)->transform(decimal())->type_name("N");
+  };
+  add_count("--spatial-radius", arguments.options.spatial_radius, "In pixels (default: 10)");
+  command.add_option("--color-radius", arguments.options.color_radius, "Out of 255 (default: 20)")
+      ->type_name("R");
+  add_count("--iterations", arguments.options.iterations, "The most for each pixel (default: 5)");
+  CLI::Option* size = add_count("--min-size", arguments.min_size, "Of a region (default: 50 pixels)");
+  CLI::Option* outline = command.add_flag("--outline", arguments.outline, "Draw the borders in white");
+  command.add_flag("--filter-only", arguments.filter_only, "Smooth the colors, and join no regions")
+      ->excludes(size, outline);
+  add_device_options(command, arguments.where);
+  return &command;
+}
+
 int run(int count, char** words) {
   CLI::App app("Tracks objects in video, on the CPU or a GPU.", "lockon");
   app.set_version_flag("--version", "lockon " LOCKON_VERSION);
@@ -132,6 +191,10 @@ int run(int count, char** words) {
   EvalArguments eval_arguments;
   const CLI::App* track_command = add_track(app, track_arguments);
   const CLI::App* eval_command = add_eval(app, eval_arguments);
+  FindArguments find_arguments;
+  SegmentArguments segment_arguments;
+  const CLI::App* find_command = add_find(app, find_arguments);
+  const CLI::App* segment_command = add_segment(app, segment_arguments);
   const CLI::App* info_command =
       app.add_subcommand("info", "Show what this build and machine can do");
   constexpr int usage_error = 2;
@@ -143,6 +206,8 @@ int run(int count, char** words) {
     return usage_error;
   }
   if (info_command->parsed()) return info();
+  if (find_command->parsed()) return find(find_arguments);
+  if (segment_command->parsed()) return segment(segment_arguments);
   if (!track_command->parsed() && !eval_command->parsed()) {
     std::cerr << app.help();
     return usage_error;

@@ -6,7 +6,8 @@ find_package(nanobind 3.1 CONFIG REQUIRED)
 
 nanobind_add_module(lockon_python STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN lockon
   src/arrays.cpp src/dlpack.cpp src/frames.cpp src/module.cpp src/tracker.cpp src/video.cpp
-  src/image_operators.cpp src/operands.cpp src/operators.cpp
+  src/image_operators.cpp src/operands.cpp src/operators.cpp src/pixel_operators.cpp
+  src/spectrum_operators.cpp
 )
 target_sources(lockon_python PRIVATE src/annotation.cpp)
 target_include_directories(lockon_python PRIVATE ${PROJECT_SOURCE_DIR}/src)

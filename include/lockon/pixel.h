@@ -79,7 +79,7 @@ void threshold(const ImageView& image, const Output& out, double level, double m
                Threshold kind = Threshold::binary, const Stream& stream = {});
 
 enum class AngleUnit : std::uint8_t { radians, degrees };
-/// These four take f32. Angles run from 0 up to a whole turn, and are within 0.0011 degrees.
+/// These four take f32. Angles run from 0 up to a whole turn, and are within 0.0015 degrees.
 void magnitude(const ImageView& x, const ImageView& y, const Output& out,
                const Stream& stream = {});
 void phase(const ImageView& x, const ImageView& y, const Output& out,

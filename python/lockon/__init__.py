@@ -24,6 +24,10 @@ from lockon._images import (
     warp_affine,
 )
 from lockon._operands import set_threads, threads
+from lockon._pixels import fill, copy_masked, convert, add, subtract, absdiff, minimum, maximum, multiply, divide, compare, bitwise_and, bitwise_or, bitwise_xor, bitwise_not, threshold, magnitude, phase, cartesian_to_polar, polar_to_cartesian, split, merge
+from lockon._reductions import sum, count_non_zero, min_max, column_sums, integral, squared_integral
+from lockon._spectra import dft, inverse_dft, inverse_real_dft, fast_dft_size, multiply_spectra, divide_spectra, squared_magnitude, squared_norm, sum_channels, gaussian_correlation, convolve, match_template
+from lockon._images import canny, corner_harris, corner_min_eigenvalue, mean_shift_filter, mean_shift_modes, mean_shift_segment
 from lockon._options import parameters
 from lockon._run import Run, track
 from lockon._tracker import Tracker, update_all
@@ -33,6 +37,52 @@ from lockon._video import VideoReader, VideoWriter
 __version__: str = _core.version
 
 __all__ = [
+    "canny",
+    "corner_harris",
+    "corner_min_eigenvalue",
+    "mean_shift_filter",
+    "mean_shift_modes",
+    "mean_shift_segment",
+    "dft",
+    "inverse_dft",
+    "inverse_real_dft",
+    "fast_dft_size",
+    "multiply_spectra",
+    "divide_spectra",
+    "squared_magnitude",
+    "squared_norm",
+    "sum_channels",
+    "gaussian_correlation",
+    "convolve",
+    "match_template",
+    "sum",
+    "count_non_zero",
+    "min_max",
+    "column_sums",
+    "integral",
+    "squared_integral",
+    "fill",
+    "copy_masked",
+    "convert",
+    "add",
+    "subtract",
+    "absdiff",
+    "minimum",
+    "maximum",
+    "multiply",
+    "divide",
+    "compare",
+    "bitwise_and",
+    "bitwise_or",
+    "bitwise_xor",
+    "bitwise_not",
+    "threshold",
+    "magnitude",
+    "phase",
+    "cartesian_to_polar",
+    "polar_to_cartesian",
+    "split",
+    "merge",
     "AnnotationWriter",
     "Detections",
     "Error",

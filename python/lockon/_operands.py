@@ -32,6 +32,14 @@ def depth_number(dtype: DType, name: str) -> int:
         raise TypeError(f"{name} is {dtype!r}: expected one of {', '.join(_DEPTHS)}") from None
 
 
+def two_outputs(out: tuple[Any, Any] | None) -> tuple[Any, Any]:
+    if out is None:
+        return None, None
+    if not isinstance(out, tuple | list) or len(out) != 2:
+        raise TypeError("out must be a pair of arrays")
+    return out[0], out[1]
+
+
 def set_threads(count: int) -> None:
     """Limits the CPU threads of each call of an operator. 0, the default, is one for each core."""
     native.set_threads(count)

@@ -1,12 +1,14 @@
-// Color, filters, geometry and corners.
+// Color, filters, geometry, corners and mean shift.
 
 #include <algorithm>
 
 #include "bindings.h"
 #include "core/fail.h"
 #include "lockon/color.h"
+#include "lockon/corners.h"
 #include "lockon/filter.h"
 #include "lockon/geometry.h"
+#include "lockon/mean_shift.h"
 #include "operands.h"
 
 namespace lockon::python {
@@ -122,6 +124,62 @@ void bind_geometry(nb::module_& module) {
   });
 }
 
+CornerOptions corner_options(Operands& o) {
+  return {.block = o.integer("block"), .aperture = o.integer("aperture"), .border = o.border()};
+}
+
+void bind_edges(nb::module_& module) {
+  define(module, "canny", [](Operands& o) {
+    const ImageView image = o.input("image");
+    const Output out = o.output();
+    const std::array levels{o.number("low"), o.number("high")};
+    const CannyOptions options{.aperture = o.integer("aperture"), .l2 = o.flag("l2")};
+    return o.run([&] { canny(image, out, levels[0], levels[1], options, o.stream()); });
+  });
+  define(module, "corner_harris", [](Operands& o) {
+    const ImageView image = o.input("image");
+    const Output out = o.output();
+    const CornerOptions options = corner_options(o);
+    const double k = o.number("k");
+    return o.run([&] { corner_harris(image, out, k, options, o.stream()); });
+  });
+  define(module, "corner_min_eigenvalue", [](Operands& o) {
+    const ImageView image = o.input("image");
+    const Output out = o.output();
+    const CornerOptions options = corner_options(o);
+    return o.run([&] { corner_min_eigenvalue(image, out, options, o.stream()); });
+  });
+}
+
+MeanShiftOptions mean_shift_options(Operands& o) {
+  return {.spatial_radius = o.integer("spatial_radius"),
+          .color_radius = o.number("color_radius"),
+          .iterations = o.integer("iterations"),
+          .epsilon = o.number("epsilon")};
+}
+
+void bind_mean_shift(nb::module_& module) {
+  define(module, "mean_shift_filter", [](Operands& o) {
+    const ImageView image = o.input("image");
+    const Output out = o.output();
+    const MeanShiftOptions options = mean_shift_options(o);
+    return o.run([&] { mean_shift_filter(image, out, options, o.stream()); });
+  });
+  define(module, "mean_shift_modes", [](Operands& o) {
+    const ImageView image = o.input("image");
+    const std::array out{o.output(), o.output()};
+    const MeanShiftOptions options = mean_shift_options(o);
+    return o.run([&] { mean_shift_modes(image, out[0], out[1], options, o.stream()); });
+  });
+  define(module, "mean_shift_segment", [](Operands& o) {
+    const ImageView image = o.input("image");
+    const std::array out{o.output(), o.output()};
+    const MeanShiftOptions options = mean_shift_options(o);
+    const int min_size = o.integer("min_size");
+    return o.run([&] { mean_shift_segment(image, out[0], out[1], min_size, options, o.stream()); });
+  });
+}
+
 }  // namespace
 
 void bind_image_operators(nb::module_& module) {
@@ -134,6 +192,8 @@ void bind_image_operators(nb::module_& module) {
   });
   bind_filters(module);
   bind_geometry(module);
+  bind_edges(module);
+  bind_mean_shift(module);
 }
 
 }  // namespace lockon::python

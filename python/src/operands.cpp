@@ -35,7 +35,43 @@ double to_number(const char* name, nb::handle value) {
   return number;
 }
 
+std::vector<double> to_numbers(const char* name, nb::handle value) {
+  std::vector<double> values;
+  const auto add = [&](const auto& again, nb::handle part, int depth) -> void {
+    if (depth > 4 || PySequence_Check(part.ptr()) == 0) {
+      return values.push_back(to_number(name, part));
+    }
+    for (const nb::handle item : part) again(again, item, depth + 1);
+  };
+  add(add, nb::hasattr(value, "tolist") ? value.attr("tolist")() : nb::borrow(value), 0);
+  return values;
+}
+
+struct Timing {
+  int count = 0;
+  double seconds = 0;
+};
+thread_local Timing timing;
+
 }  // namespace
+
+Scalar to_scalar(const char* name, nb::handle value, int channels) {
+  if (PyFloat_Check(value.ptr()) || PyLong_Check(value.ptr())) return to_number(name, value);
+  const std::vector<double> values = to_numbers(name, value);
+  if (values.size() == 1) return values[0];
+  if (std::ssize(values) != channels && values.size() != 4) {
+    fail("{} has {} values: expected 1 or {}", name, values.size(), channels);
+  }
+  Scalar each;
+  std::copy_n(values.begin(), std::min<std::size_t>(values.size(), 4), each.values.begin());
+  return each;
+}
+
+double time_in_cpp(nb::handle caller, int count) {
+  timing = {.count = count};
+  caller();
+  return std::exchange(timing, {}).seconds;
+}
 
 Operands::Operands(const nb::args& arguments) : arguments_(&arguments), call_(next()) {}
 
@@ -61,6 +97,12 @@ ImageView Operands::optional_input(const char* name) {
   return {};
 }
 
+ImageView Operands::writable(const char* name) { return keep(call_.writable(next(), name)).image(); }
+
+std::span<const std::int64_t> Operands::first_shape() const {
+  return arrays_[0] ? arrays_[0]->shape() : std::span<const std::int64_t>();
+}
+
 Output Operands::output(const char* name) {
   const nb::handle out = next();
   if (out.is_none()) return result();
@@ -78,8 +120,7 @@ ImageView Operands::provide(void* context, const ImageShape& shape, Device /*dev
   const nb::gil_scoped_acquire held;
   Result& slot = *static_cast<Result*>(context);
   Operands& self = *slot.owner;
-  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): an output follows an input.
-  const std::span<const std::int64_t> like = self.arrays_[0]->shape();
+  const std::span<const std::int64_t> like = self.first_shape();
   const bool batched = like.size() == 4;
   const bool channels = batched || shape.channels > 1 || (like.size() == 3 && like[2] == 1);
   const std::array<std::int64_t, 4> sides{shape.batch, shape.height, shape.width, shape.channels};
@@ -89,7 +130,17 @@ ImageView Operands::provide(void* context, const ImageShape& shape, Device /*dev
   return array.image();
 }
 
-nb::object Operands::results() const {
+nb::object Operands::run(void (*call)(const void*), const void* work) {
+  call_.run([&] {
+    const int count = std::exchange(timing.count, 0);
+    if (count == 0) return call(work);
+    const Event start{Stream()};
+    for (int i = 0; i < count; ++i) {
+      call(work);
+      stream().synchronize();
+    }
+    timing.seconds = Event(Stream()).milliseconds_since(start) / 1000;
+  });
   if (result_count_ == 0) return nb::none();
   if (result_count_ == 1) return results_[0].array;
   nb::list all;
@@ -119,31 +170,9 @@ std::array<int, 2> Operands::pair(const char* name) {
   return {to_integer(name, nb::object(value[0])), to_integer(name, nb::object(value[1]))};
 }
 
-std::vector<double> Operands::numbers(const char* name) {
-  std::vector<double> values;
-  const auto add = [&](const auto& again, nb::handle value, int depth) -> void {
-    if (depth > 4 || PySequence_Check(value.ptr()) == 0) {
-      return values.push_back(to_number(name, value));
-    }
-    for (const nb::handle item : value) again(again, item, depth + 1);
-  };
-  const nb::handle value = next();
-  add(add, nb::hasattr(value, "tolist") ? value.attr("tolist")() : nb::borrow(value), 0);
-  return values;
-}
+std::vector<double> Operands::numbers(const char* name) { return to_numbers(name, next()); }
 
-Scalar Operands::scalar(const char* name, int channels) {
-  if (PyFloat_Check(peek().ptr()) || PyLong_Check(peek().ptr())) return number(name);
-  const std::vector<double> values = numbers(name);
-  if (values.size() == 1) return values[0];
-  if (std::ssize(values) != channels && values.size() != 4) {
-    fail("{} has {} values: expected one, or one for each of {} channels", name, values.size(),
-         channels);
-  }
-  Scalar each;
-  std::copy_n(values.begin(), std::min<std::size_t>(values.size(), 4), each.values.begin());
-  return each;
-}
+Scalar Operands::scalar(const char* name, int channels) { return to_scalar(name, next(), channels); }
 
 std::optional<Depth> Operands::depth(const char* name) {
   const nb::handle value = next();

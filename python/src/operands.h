@@ -36,6 +36,8 @@ class Operands {
   ImageView input(const char* name);
   /// A view with no data for None.
   ImageView optional_input(const char* name);
+  /// An array that the operator changes in place.
+  ImageView writable(const char* name);
   /// The caller's array, or for None a new one of the first input's library.
   Output output(const char* name = "out");
   /// A result that the caller cannot supply. It takes no argument.
@@ -64,13 +66,15 @@ class Operands {
   /// The same, without taking it.
   [[nodiscard]] nb::handle peek() const;
 
+  [[nodiscard]] int remaining() const { return static_cast<int>(arguments_->size() - taken_); }
+  /// Whether the first input has one.
+  [[nodiscard]] bool has_batch_axis() const { return first_shape().size() == 4; }
   [[nodiscard]] const Stream& stream() const { return call_.stream(); }
 
   /// Runs `work` without the GIL. Returns the output, or a tuple of several.
   template <class Work>
   nb::object run(const Work& work) {
-    call_.run(work);
-    return results();
+    return run([](const void* given) { (*static_cast<const Work*>(given))(); }, &work);
   }
 
  private:
@@ -79,9 +83,10 @@ class Operands {
     nb::object array;
   };
 
+  nb::object run(void (*call)(const void*), const void* work);
+  [[nodiscard]] std::span<const std::int64_t> first_shape() const;
   int position(const char* name, std::initializer_list<std::string_view> names);
   Array& keep(Array array);
-  [[nodiscard]] nb::object results() const;
   static ImageView provide(void* context, const ImageShape& shape, Device device);
 
   const nb::args* arguments_;
@@ -92,6 +97,12 @@ class Operands {
   std::array<Result, 4> results_{};
   std::size_t result_count_ = 0;
 };
+
+Scalar to_scalar(const char* name, nb::handle value, int channels);
+
+/// For benchmarks: has the operator that `caller` calls, with `out` given, run `count` times from
+/// C++, each to its end. Returns the seconds that they took together.
+double time_in_cpp(nb::handle caller, int count);
 
 /// Adds an operator to `module`.
 void define(nb::module_& module, const char* name, nb::object (*binding)(Operands&));

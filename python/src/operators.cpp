@@ -26,7 +26,10 @@ void bind_operators(nb::module_& core) {
     }
     fail("this CPU does not run {}", name);
   });
+  module.def("time_in_cpp", time_in_cpp);
   bind_image_operators(module);
+  bind_pixel_operators(module);
+  bind_spectrum_operators(module);
 }
 
 }  // namespace lockon::python

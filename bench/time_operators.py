@@ -1,0 +1,163 @@
+"""Times each image operator beside its peers, and prints the table with the worst ratio first.
+
+On the CPU the peer is OpenCV, on as many threads. On a GPU the goal is a fixed time where one is
+set, and otherwise the longer of half PyTorch's time and 1.25 times the floor: an empty launch, plus
+the bytes moved at the speed of a copy. A ratio of 1 or more meets the goal.
+"""
+
+import argparse
+import importlib
+import re
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+SIZES = {"320x240": (320, 240), "1283x719": (1283, 719), "1080p": (1920, 1080), "4K": (3840, 2160)}
+# Milliseconds on an H200, for a call and a synchronize.
+GPU_GOALS = {
+    ("mean shift", "1080p"): 1.8,
+    ("harris", "1080p"): 0.025,
+    ("template ccorr t16", "1080p"): 0.05,
+    ("template ccorr t64", "1080p"): 0.14,
+    ("bgr to gray", "4K"): 0.021,
+    ("bgr to hsv", "4K"): 0.03,
+    ("threshold", "4K"): 0.017,
+    ("gaussian 7 bgra", "4K"): 0.05,
+    ("gaussian 7 real", "4K"): 0.032,
+    ("remap", "4K"): 0.045,
+    ("sum", "4K"): 0.016,
+    ("min max", "4K"): 0.018,
+}
+REDUCTIONS = {"sum": 1, "sum of squares f32": 1, "count non-zero": 1, "min max": 6}
+
+Timer = Callable[[int], float]
+
+
+def in_python(call: Callable[[], Any], wait: Callable[[], None] | None = None) -> Timer:
+    def run(count: int) -> float:
+        start = time.perf_counter()
+        for _ in range(count):
+            call()
+            if wait:
+                wait()
+        return time.perf_counter() - start
+
+    return run
+
+
+def in_cpp(call: Callable[[], Any]) -> Timer:
+    native = importlib.import_module("lockon._operands").native
+    return lambda count: float(native.time_in_cpp(call, count))
+
+
+def least(timers: list[Timer], seconds: float) -> list[float]:
+    """The least milliseconds for a call of each, from short runs that take turns."""
+    counts = [max(1, int(2e-4 / max(min(timer(1), timer(1)), 1e-7))) for timer in timers]
+    best, rounds, end = [float("inf")] * len(timers), 0, time.perf_counter() + seconds
+    while rounds < 3 or time.perf_counter() < end:
+        best = [min(b, 1e3 * t(n) / n) for b, t, n in zip(best, timers, counts, strict=True)]
+        rounds += 1
+    return best
+
+
+class Watched:
+    """Notes the bytes of the inputs that a case reads."""
+
+    def __init__(self, inputs: Any) -> None:
+        self.inputs = inputs
+        self.bytes: dict[str, int] = {}
+
+    def __getattr__(self, name: str) -> Any:
+        value = getattr(self.inputs, name)
+        self.bytes[name] = getattr(value, "nbytes", 0)
+        return value
+
+
+def cpu_row(case: Any, inputs: Any, seconds: float) -> list[float] | None:
+    if case.opencv is None or inputs.size[0] * inputs.size[1] > case.most_cpu_pixels:
+        return None
+    out = None if case.name in REDUCTIONS else case.ours(inputs, None)
+
+    def ours() -> Any:
+        return case.ours(inputs, out)
+
+    timers = [in_cpp(ours), in_python(ours), in_python(lambda: case.opencv(inputs, out))]
+    cpp, python, peer = least(timers, seconds)
+    return [cpp, python, peer, peer / case.goal]
+
+
+class Gpu:
+    def __init__(self) -> None:
+        self.torch = torch = importlib.import_module("torch")
+        lockon = importlib.import_module("lockon")
+        self.wait = torch.cuda.current_stream().synchronize
+        large, one = torch.zeros((2, 1 << 28), dtype=torch.uint8, device="cuda"), self.numbers(1)
+        timers = [in_cpp(lambda: lockon.fill(one, 0)), in_python(lambda: large[0].copy_(large[1]), self.wait)]
+        self.launch, copy = least(timers, 0.1)
+        self.bytes_a_ms = large.nbytes / (copy - self.launch)
+        speed = f"{self.bytes_a_ms / 1e9:.2f} TB/s"
+        print(f"{torch.cuda.get_device_name()}: an empty launch {self.launch:.4f} ms, a copy {speed}")
+
+    def put(self, array: Any) -> Any:
+        return self.torch.from_numpy(array).cuda()
+
+    def numbers(self, count: int) -> Any:
+        return self.torch.zeros((1, count), dtype=self.torch.float64, device="cuda")
+
+    def row(self, case: Any, inputs: Any, size: str, seconds: float) -> list[float]:
+        watched = Watched(inputs)
+        out = case.ours(watched, self.numbers(REDUCTIONS[case.name]) if case.name in REDUCTIONS else None)
+        moved = sum(watched.bytes.values())
+        moved += sum(part.nbytes for part in (out if isinstance(out, tuple) else [out]))
+
+        def ours() -> Any:
+            return case.ours(inputs, out)
+
+        timers = [in_cpp(ours), in_python(ours, self.wait)]
+        if case.torch:
+            timers.append(in_python(lambda: case.torch(inputs), self.wait))
+        cpp, python, peer, *_ = *least(timers, seconds), float("nan")
+        goal = max(1.25 * (self.launch + moved / self.bytes_a_ms), peer / 2 if case.torch else 0)
+        return [cpp, python, peer, GPU_GOALS.get((case.name, size), goal)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, help="a build folder, if lockon is not installed")
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
+    parser.add_argument("--only", default="", help="a regular expression for the operators' names")
+    parser.add_argument("--seconds", type=float, default=0.1, help="for each row")
+    options = parser.parse_args()
+    if options.build:
+        sys.path.insert(0, str(options.build / "python"))
+    cases = importlib.import_module("operator_cases")
+    cases.lockon.set_threads(options.threads)
+    cases.cv2.setNumThreads(options.threads)
+    gpu = Gpu() if options.device == "cuda" else None
+
+    rows = []
+    for size in options.sizes:
+        inputs = cases.Inputs(*SIZES[size], gpu.put if gpu else lambda array: array)
+        for case in filter(lambda case: re.search(options.only, case.name), cases.CASES):
+            if gpu:
+                rows.append((case.name, size, gpu.row(case, inputs, size, options.seconds)))
+            elif times := cpu_row(case, inputs, options.seconds):
+                rows.append((case.name, size, times))
+
+    # A GPU's goals are for the launch itself. OpenCV is timed from Python, so its like is too.
+    judged = 0 if gpu else 1
+    rows.sort(key=lambda row: row[2][3] / row[2][judged])
+    titles = ["C++ ms", "Python", "PyTorch" if gpu else "OpenCV", "goal"]
+    print(f"{'operator':27}{'size':9}{'ratio':>6}" + "".join(f"{title:>9}" for title in titles))
+    for name, size, times in rows:
+        cells = "".join(f"{value:9.4f}" if value == value else f"{'-':>9}" for value in times)
+        print(f"{name:27}{size:9}{times[3] / times[judged]:6.2f}{cells}")
+    print(f"{sum(times[3] >= times[judged] for *_, times in rows)} of {len(rows)} meet their goal")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,129 @@
+#include "image_commands.h"
+
+#include <cmath>
+#include <format>
+#include <initializer_list>
+#include <limits>
+#include <vector>
+
+#include "core/fail.h"
+#include "io/canvas.h"
+#include "io/file.h"
+#include "lockon/color.h"
+#include "lockon/draw.h"
+#include "lockon/image_file.h"
+#include "lockon/match_template.h"
+#include "lockon/pixel.h"
+
+namespace lockon::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// `auto` is the CPU, which finishes one picture sooner than a GPU starts.
+Device choose(const DeviceArguments& where) {
+  set_threads(where.threads);
+  const Device device = where.device == "auto" ? Device::cpu() : Device::parse(where.device);
+  if (const std::string why = why_unavailable(device); !why.empty()) throw Error(why);
+  return device;
+}
+
+void check_output(const std::optional<fs::path>& output, std::initializer_list<fs::path> others) {
+  if (!output) return;
+  io::check_folder_of(*output);
+  for (const fs::path& other : others) {
+    if (io::same_file(*output, other)) {
+      fail("the output {} would overwrite {}", output->string(), other.string());
+    }
+  }
+}
+
+/// `image` with the channels that it shares with `other`, and in u8 or f32 as `other` will be.
+Image comparable(Image image, const ImageView& other) {
+  if (image.view().channels > other.channels) {
+    convert_color(image, image, ColorSpace::bgr, ColorSpace::gray);
+  }
+  if (image.view().depth == Depth::u16 || other.depth == Depth::u16) {
+    convert(image, image, Depth::f32, image.view().depth == Depth::u16 ? 1.0 / 257 : 1);
+  }
+  return image;
+}
+
+void draw_matches(const fs::path& file, const Image& image, const ImageView& pattern,
+                  const std::vector<TemplateMatch>& matches) {
+  std::vector<Track> marks;
+  for (const TemplateMatch& match : matches) {
+    marks.push_back({.id = static_cast<int>(marks.size()),
+                     .box = {static_cast<float>(match.x), static_cast<float>(match.y),
+                             static_cast<float>(pattern.width), static_cast<float>(pattern.height)},
+                     .score = match.score});
+  }
+  const Image picture = io::to_bgr(image);
+  draw_tracks(picture, marks);
+  write_image(file, picture);
+}
+
+void outline(const ImageView& picture, const ImageView& labels) {
+  Image border;
+  for (const int down : {0, 1}) {
+    const int width = labels.width - 1 + down;
+    const int height = labels.height - down;
+    compare(labels.region(0, 0, width, height), labels.region(1 - down, down, width, height), border,
+            Comparison::not_equal);
+    fill(picture.region(0, 0, width, height), 255, border);
+  }
+}
+
+}  // namespace
+
+int find(const FindArguments& arguments) {
+  const TemplateMethod method = parse_template_method(arguments.method);
+  const Device device = choose(arguments.where);
+  if (arguments.threshold && !(std::abs(*arguments.threshold) <= 1)) {
+    fail("--threshold is {}: expected a score from -1 to 1", *arguments.threshold);
+  }
+  check_output(arguments.output, {arguments.image, arguments.pattern});
+  check_output(arguments.scores, {arguments.image, arguments.pattern, arguments.output.value_or("")});
+  const Image image = read_image(arguments.image);
+  const Image pattern = read_image(arguments.pattern);
+
+  Image scores;
+  match_template(copy_to(comparable(image, pattern), device),
+                 copy_to(comparable(pattern, image), device), scores, method);
+  const int count = arguments.count.value_or(arguments.threshold ? std::numeric_limits<int>::max() : 1);
+  const ImageView& size = pattern;
+  const std::vector<TemplateMatch> matches =
+      best_matches(scores, size.width, size.height, method, count, arguments.threshold);
+
+  if (arguments.output) draw_matches(*arguments.output, image, pattern, matches);
+  if (arguments.scores) {
+    const bool lowest_wins = method == TemplateMethod::sqdiff_normed;
+    convert(scores, scores, Depth::u8, lowest_wins ? -255 : 255, lowest_wins ? 255 : 0);
+    write_image(*arguments.scores, scores);
+  }
+  std::string rows = "x,y,w,h,score\n";
+  for (const TemplateMatch& match : matches) {
+    rows += std::format("{},{},{},{},{:.4f}\n", match.x, match.y, size.width, size.height, match.score);
+  }
+  std::ignore = io::File::create("-").write(rows);
+  return 0;
+}
+
+int segment(const SegmentArguments& arguments) {
+  const Device device = choose(arguments.where);
+  check_output(arguments.output, {arguments.image});
+  Image image = read_image(arguments.image);
+  if (image.view().depth != Depth::u8) image = io::to_bgr(image);
+  image = copy_to(image, device);
+  if (arguments.filter_only) {
+    mean_shift_filter(image, image, arguments.options);
+  } else {
+    Image labels;
+    mean_shift_segment(image, image, labels, arguments.min_size, arguments.options);
+    if (arguments.outline) outline(image, labels);
+  }
+  write_image(arguments.output, image);
+  return 0;
+}
+
+}  // namespace lockon::cli

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "lockon/mean_shift.h"
+
+namespace lockon::cli {
+
+/// The flags that say where operators run.
+struct DeviceArguments {
+  std::string device = "auto";
+  int threads = 0;
+};
+
+struct FindArguments {
+  std::filesystem::path image;
+  std::filesystem::path pattern;
+  std::optional<std::filesystem::path> output;
+  std::optional<std::filesystem::path> scores;
+  std::string method = "ccoeff_normed";
+  std::optional<int> count;
+  std::optional<double> threshold;
+  DeviceArguments where;
+};
+
+struct SegmentArguments {
+  std::filesystem::path image;
+  std::filesystem::path output;
+  MeanShiftOptions options;
+  int min_size = 50;
+  bool filter_only = false;
+  bool outline = false;
+  DeviceArguments where;
+};
+
+int find(const FindArguments& arguments);
+int segment(const SegmentArguments& arguments);
+
+}  // namespace lockon::cli

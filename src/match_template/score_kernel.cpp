@@ -1,0 +1,116 @@
+// Scores from sums of products, and from the sums and squares of each window of the image. Those
+// come from integral images in f64, which are exact for u8.
+
+#include "exec/launch.h"
+#include "match_template/match_template_job.h"
+#include "reduce/reduce_job.h"
+
+namespace lockon {
+namespace LOCKON_TARGET {
+namespace {
+
+using enum TemplateMethod;
+
+struct Plan {
+  ScoreJob job;
+  exec::Plane sums;
+  exec::Plane squares;
+  int width;  // Of the pattern.
+  int height;
+};
+
+template <int C>
+LOCKON_INLINE void score_tile(Team team, const Plan& given, exec::Tile tile) {
+  const Plan plan = given;
+  const TemplateMethod method = plan.job.method;
+  const bool exact = plan.job.exact;
+  const double count = 1.0 * plan.width * plan.height;
+  const double share = 1 / count;
+  const double* statistics = plan.job.statistics.row<double>(0, tile.image);
+  double means[C];
+  double offsets[C];  // What the correlation took from both images.
+  double constant = 0;
+  for (int c = 0; c < C; ++c) {
+    means[c] = statistics[c];
+    offsets[c] = exact ? 0 : static_cast<float>(means[c]);
+    constant += count * offsets[c] * (means[c] - offsets[c]);
+  }
+  const double energy = statistics[pattern_squares];
+  const double length = statistics[method >= ccoeff ? pattern_deviations : pattern_squares];
+  const float inverse_length = length > 0 ? static_cast<float>(1 / ::sqrt(length)) : 0;
+  // A window of bytes that is not flat deviates by 1/2 or more. One of floats counts as flat if the
+  // rounding of the whole image's sums, or of its transform, could pass for its detail.
+  double flat = 0.25;
+  if (plan.job.image.depth != Depth::u8) {
+    const auto total = [&](const exec::Plane& integral, int c) {
+      return integral.row<double>(integral.height - 1, tile.image)[integral.values() - C + c];
+    };
+    const double pixels = 1.0 * plan.job.image.width * plan.job.image.height;
+    flat = 0;
+    for (int c = 0; c < C; ++c) {
+      const double spread = total(plan.squares, c) - (2 * means[c] * total(plan.sums, c)) +
+                            (pixels * square(means[c]));
+      flat += (1e-14 * total(plan.squares, c)) + (1e-9 * spread / pixels);
+    }
+  }
+
+  for_cells(team, tile.height, tile.width, [&](int row, int column) {
+    const int y = tile.y + row;
+    const auto window = [&](const exec::Plane& integral, int c) {
+      const double* top = integral.row<double>(y, tile.image) + (tile.x * C);
+      const double* bottom = integral.row<double>(y + plan.height, tile.image) + (tile.x * C);
+      const int left = (column * C) + c;
+      const int right = left + (plan.width * C);
+      return (bottom[right] - top[right]) - (bottom[left] - top[left]);
+    };
+    float& score = (plan.job.scores.row<float>(y, tile.image) + tile.x)[column];
+    double products = (exact ? static_cast<double>(bits_as<int>(score)) : score) + constant;
+    double of_means = 0;
+    double squares = 0;
+    double of_sums = 0;
+    LOCKON_UNROLL
+    for (int c = 0; c < C; ++c) {
+      const double sum = window(plan.sums, c);
+      products += offsets[c] * sum;
+      of_means += means[c] * sum;
+      of_sums += sum * sum;
+      squares += window(plan.squares, c);
+    }
+    const double difference = squares - (2 * products) + energy;
+    const double centered = method >= ccoeff ? products - of_means : products;
+    const auto plain = static_cast<float>(method > sqdiff_normed ? centered : (difference < 0 ? 0 : difference));
+    const double size = method >= ccoeff ? squares - (of_sums * share) : squares;
+    const float ratio = plain * inverse_length / sqrt(static_cast<float>(size));
+    const float bounded = ratio > 1 ? 1 : (ratio < -1 ? -1 : ratio);
+    const float normed = (size <= flat) | (length <= 0) ? (method == sqdiff_normed ? 1 : 0) : bounded;
+    score = static_cast<int>(method) % 2 == 0 ? plain : normed;
+  });
+}
+
+void run_score(const ScoreJob& job, const Stream& stream) {
+  Plan plan{job, job.image, job.image, job.image.width - job.scores.width + 1,
+            job.image.height - job.scores.height + 1};
+  exec::Plane& sums = plan.sums;
+  sums.depth = Depth::f64;
+  ++sums.width;
+  ++sums.height;
+  sums.row_stride = s64{sums.values()} * sizeof(double);
+  sums.batch_stride = sums.row_stride * sums.height;
+  const exec::Scratch memory(2 * sums.batch_stride * sums.batch, stream);
+  sums.data = memory.data();
+  plan.squares = sums;
+  plan.squares.data += sums.batch_stride * sums.batch;
+  exec::run(IntegralJob{job.image, sums, false}, stream);
+  exec::run(IntegralJob{job.image, plan.squares, true}, stream);
+  with_value<1, 2, 3, 4>(job.image.channels, [&]<int C>(Fixed<C>) {
+    launch_tiles<score_tile<C>>(plan, {job.scores.width, job.scores.height, job.scores.batch, 0.7F * C},
+                                {gpu_schedule ? 128 : 4096, 8}, stream);
+  });
+}
+
+}  // namespace
+}  // namespace LOCKON_TARGET
+
+LOCKON_OPERATOR(ScoreJob, run_score)
+
+}  // namespace lockon

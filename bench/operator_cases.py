@@ -9,9 +9,8 @@ from functools import cached_property
 from typing import Any
 
 import cv2
-import numpy as np
-
 import lockon
+import numpy as np
 
 
 class Inputs:
@@ -59,13 +58,12 @@ class Inputs:
 
 @dataclass
 class Case:
-    """`ours` and `opencv` take the inputs and the array to fill. `torch` takes the inputs."""
+    """`ours` and `opencv` take the inputs and the array to fill."""
 
     name: str
     goal: float  # Times the speed of OpenCV on a CPU.
     ours: Callable[[Any, Any], Any]
     opencv: Callable[[Any, Any], Any] | None
-    torch: Callable[[Any], Any] | None = None
     most_cpu_pixels: int = 1 << 30
 
 
@@ -105,24 +103,20 @@ def _template(image: str, pattern: str, method: Any, code: int) -> Case:
     )
 
 
-def _fft() -> Any:
-    return __import__("torch").fft
-
-
 # fmt: off
 CASES = [
-    Case("copy bgr", 1, lambda i, o: lockon.copy_masked(i.bgr, None, out=o), lambda i, o: cv2.copyTo(i.bgr, None, o), lambda i: i.bgr.clone()),
+    Case("copy bgr", 1, lambda i, o: lockon.copy_masked(i.bgr, None, out=o), lambda i, o: cv2.copyTo(i.bgr, None, o)),
     Case("copy masked bgr", 1, lambda i, o: lockon.copy_masked(i.bgr, i.mask, out=o), lambda i, o: cv2.copyTo(i.bgr, i.mask, o)),
-    Case("convert to f32", 1, lambda i, o: lockon.convert(i.gray, "float32", 0.5, out=o), lambda i, o: cv2.multiply(i.gray, 0.5, o, dtype=cv2.CV_32F), lambda i: i.gray * 0.5),
+    Case("convert to f32", 1, lambda i, o: lockon.convert(i.gray, "float32", 0.5, out=o), lambda i, o: cv2.multiply(i.gray, 0.5, o, dtype=cv2.CV_32F)),
     Case("convert to u8", 1, lambda i, o: lockon.convert(i.real, "uint8", 0.5, out=o), lambda i, o: cv2.convertScaleAbs(i.real, o, 0.5)),
-    Case("add", 1, lambda i, o: lockon.add(i.gray, i.other, out=o), lambda i, o: cv2.add(i.gray, i.other, o), lambda i: i.gray + i.other),
+    Case("add", 1, lambda i, o: lockon.add(i.gray, i.other, out=o), lambda i, o: cv2.add(i.gray, i.other, o)),
     Case("add scalar bgr", 1, lambda i, o: lockon.add(i.bgr, (1, 2, 3), out=o), lambda i, o: cv2.add(i.bgr, (1, 2, 3, 0), o)),
     Case("multiply", 1, lambda i, o: lockon.multiply(i.gray, i.other, 0.01, out=o), lambda i, o: cv2.multiply(i.gray, i.other, o, 0.01)),
-    Case("divide f32", 1, lambda i, o: lockon.divide(i.real, i.real2, out=o), lambda i, o: cv2.divide(i.real, i.real2, o), lambda i: i.real / i.real2),
+    Case("divide f32", 1, lambda i, o: lockon.divide(i.real, i.real2, out=o), lambda i, o: cv2.divide(i.real, i.real2, o)),
     Case("absdiff", 1, lambda i, o: lockon.absdiff(i.gray, i.other, out=o), lambda i, o: cv2.absdiff(i.gray, i.other, o)),
     Case("maximum", 1, lambda i, o: lockon.maximum(i.gray, i.other, out=o), lambda i, o: cv2.max(i.gray, i.other, o)),
-    Case("compare", 1, lambda i, o: lockon.compare(i.gray, i.other, "<", out=o), lambda i, o: cv2.compare(i.gray, i.other, cv2.CMP_LT, o), lambda i: i.gray < i.other),
-    Case("xor", 1, lambda i, o: lockon.bitwise_xor(i.gray, i.other, out=o), lambda i, o: cv2.bitwise_xor(i.gray, i.other, o), lambda i: i.gray ^ i.other),
+    Case("compare", 1, lambda i, o: lockon.compare(i.gray, i.other, "<", out=o), lambda i, o: cv2.compare(i.gray, i.other, cv2.CMP_LT, o)),
+    Case("xor", 1, lambda i, o: lockon.bitwise_xor(i.gray, i.other, out=o), lambda i, o: cv2.bitwise_xor(i.gray, i.other, o)),
     Case("threshold", 1, lambda i, o: lockon.threshold(i.gray, 100, out=o), lambda i, o: cv2.threshold(i.gray, 100, 255, 0, o)),
     Case("to polar", 1, lambda i, o: lockon.cartesian_to_polar(i.real, i.real2, out=o), lambda i, o: cv2.cartToPolar(i.real, i.real2, *o)),
     Case("to cartesian", 1, lambda i, o: lockon.polar_to_cartesian(i.real, i.real2, out=o), lambda i, o: cv2.polarToCart(i.real, i.real2, *o)),
@@ -139,12 +133,12 @@ CASES = [
     _color("hls", "bgr", "hsv", cv2.COLOR_HLS2BGR, 2),
     _color("nv12", "bgr", "yuv", cv2.COLOR_YUV2BGR_NV12),
     _color("bgr", "i420", "even", cv2.COLOR_BGR2YUV_I420),
-    Case("sum", 1, lambda i, o: lockon.sum(i.gray, out=o), lambda i, o: cv2.sumElems(i.gray), lambda i: i.gray.sum()),
-    Case("sum of squares f32", 1, lambda i, o: lockon.sum(i.real, "squares", out=o), lambda i, o: cv2.norm(i.real, cv2.NORM_L2SQR), lambda i: i.real.norm()),
-    Case("count non-zero", 1, lambda i, o: lockon.count_non_zero(i.mask, out=o), lambda i, o: cv2.countNonZero(i.mask), lambda i: i.mask.count_nonzero()),
-    Case("min max", 1, lambda i, o: lockon.min_max(i.gray, out=o), lambda i, o: cv2.minMaxLoc(i.gray), lambda i: (i.gray.argmin(), i.gray.argmax())),
-    Case("column sums", 1, lambda i, o: lockon.column_sums(i.gray, "int32", out=o), lambda i, o: cv2.reduce(i.gray, 0, cv2.REDUCE_SUM, o, cv2.CV_32S), lambda i: i.gray.sum(0)),
-    Case("integral", 1, lambda i, o: lockon.integral(i.gray, out=o), lambda i, o: cv2.integral(i.gray, o), lambda i: i.gray.cumsum(0).cumsum(1)),
+    Case("sum", 1, lambda i, o: lockon.sum(i.gray, out=o), lambda i, o: cv2.sumElems(i.gray)),
+    Case("sum of squares f32", 1, lambda i, o: lockon.sum(i.real, "squares", out=o), lambda i, o: cv2.norm(i.real, cv2.NORM_L2SQR)),
+    Case("count non-zero", 1, lambda i, o: lockon.count_non_zero(i.mask, out=o), lambda i, o: cv2.countNonZero(i.mask)),
+    Case("min max", 1, lambda i, o: lockon.min_max(i.gray, out=o), lambda i, o: cv2.minMaxLoc(i.gray)),
+    Case("column sums", 1, lambda i, o: lockon.column_sums(i.gray, "int32", out=o), lambda i, o: cv2.reduce(i.gray, 0, cv2.REDUCE_SUM, o, cv2.CV_32S)),
+    Case("integral", 1, lambda i, o: lockon.integral(i.gray, out=o), lambda i, o: cv2.integral(i.gray, o)),
     _gaussian("gray", 3, 0),
     _gaussian("gray", 7, 1.5),
     _gaussian("bgra", 7, 1.5),
@@ -163,9 +157,9 @@ CASES = [
     Case("remap", 1, lambda i, o: lockon.remap(i.gray, i.map_x, i.map_y, out=o), lambda i, o: cv2.remap(i.gray, i.map_x, i.map_y, cv2.INTER_LINEAR, o)),
     Case("warp affine bgr", 1, lambda i, o: lockon.warp_affine(i.bgr, i.turn, i.size, out=o), lambda i, o: cv2.warpAffine(i.bgr, i.turn, i.size, o)),
     Case("pad bgr", 1, lambda i, o: lockon.pad(i.bgr, 8, 8, 8, 8, "reflect101", out=o), lambda i, o: cv2.copyMakeBorder(i.bgr, 8, 8, 8, 8, cv2.BORDER_REFLECT_101, o)),
-    Case("dft real", 2, lambda i, o: lockon.dft(i.real, out=o), lambda i, o: cv2.dft(i.real, i.real2), lambda i: _fft().rfft2(i.real)),
-    Case("dft complex", 2, lambda i, o: lockon.dft(i.pairs, out=o), lambda i, o: cv2.dft(i.pairs, o), lambda i: _fft().fft2(i.pairs.view(__import__("torch").complex64)[..., 0])),
-    Case("dft batch of 64 x 64", 2, lambda i, o: lockon.dft(i.tiles, out=o), lambda i, o: [cv2.dft(tile) for tile in i.tiles], lambda i: _fft().rfft2(i.tiles[..., 0])),
+    Case("dft real", 2, lambda i, o: lockon.dft(i.real, out=o), lambda i, o: cv2.dft(i.real, i.real2)),
+    Case("dft complex", 2, lambda i, o: lockon.dft(i.pairs, out=o), lambda i, o: cv2.dft(i.pairs, o)),
+    Case("dft batch of 64 x 64", 2, lambda i, o: lockon.dft(i.tiles, out=o), lambda i, o: [cv2.dft(tile) for tile in i.tiles]),
     Case("multiply spectra", 1, lambda i, o: lockon.multiply_spectra(i.pairs, i.pairs, out=o), lambda i, o: cv2.mulSpectrums(i.pairs, i.pairs, 0, o)),
     _template("gray", "t16", "ccorr", cv2.TM_CCORR),
     _template("gray", "t64", "ccorr", cv2.TM_CCORR),

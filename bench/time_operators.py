@@ -1,8 +1,8 @@
 """Times each image operator beside its peers, and prints the table with the worst ratio first.
 
 On the CPU the peer is OpenCV, on as many threads. On a GPU the goal is a fixed time where one is
-set, and otherwise the longer of half PyTorch's time and 1.25 times the floor: an empty launch, plus
-the bytes moved at the speed of a copy. A ratio of 1 or more meets the goal.
+set. Otherwise it is the longer of half the best time of NPP, PyTorch and CuPy, and 1.25 times the
+floor: an empty launch, plus the bytes moved at the speed of a copy. A ratio of 1 meets the goal.
 """
 
 import argparse
@@ -12,7 +12,7 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 SIZES = {"320x240": (320, 240), "1283x719": (1283, 719), "1080p": (1920, 1080), "4K": (3840, 2160)}
 # Milliseconds on an H200, for a call and a synchronize.
@@ -33,6 +33,16 @@ GPU_GOALS = {
 REDUCTIONS = {"sum": 1, "sum of squares f32": 1, "count non-zero": 1, "min max": 6}
 
 Timer = Callable[[int], float]
+
+
+class Row(NamedTuple):
+    """Milliseconds for one call."""
+
+    cpp: float
+    python: float
+    peer: float
+    goal: float
+    peer_name: str
 
 
 def in_python(call: Callable[[], Any], wait: Callable[[], None] | None = None) -> Timer:
@@ -75,7 +85,7 @@ class Watched:
         return value
 
 
-def cpu_row(case: Any, inputs: Any, seconds: float) -> list[float] | None:
+def cpu_row(case: Any, inputs: Any, seconds: float) -> Row | None:
     if case.opencv is None or inputs.size[0] * inputs.size[1] > case.most_cpu_pixels:
         return None
     out = None if case.name in REDUCTIONS else case.ours(inputs, None)
@@ -85,7 +95,7 @@ def cpu_row(case: Any, inputs: Any, seconds: float) -> list[float] | None:
 
     timers = [in_cpp(ours), in_python(ours), in_python(lambda: case.opencv(inputs, out))]
     cpp, python, peer = least(timers, seconds)
-    return [cpp, python, peer, peer / case.goal]
+    return Row(cpp, python, peer, peer / case.goal, "OpenCV")
 
 
 class Gpu:
@@ -94,11 +104,16 @@ class Gpu:
         lockon = importlib.import_module("lockon")
         self.wait = torch.cuda.current_stream().synchronize
         large, one = torch.zeros((2, 1 << 28), dtype=torch.uint8, device="cuda"), self.numbers(1)
-        timers = [in_cpp(lambda: lockon.fill(one, 0)), in_python(lambda: large[0].copy_(large[1]), self.wait)]
+        timers = [
+            in_cpp(lambda: lockon.fill(one, 0)),
+            in_python(lambda: large[0].copy_(large[1]), self.wait),
+        ]
         self.launch, copy = least(timers, 0.1)
         self.bytes_a_ms = large.nbytes / (copy - self.launch)
         speed = f"{self.bytes_a_ms / 1e9:.2f} TB/s"
-        print(f"{torch.cuda.get_device_name()}: an empty launch {self.launch:.4f} ms, a copy {speed}")
+        print(
+            f"{torch.cuda.get_device_name()}: an empty launch {self.launch:.4f} ms, a copy {speed}"
+        )
 
     def put(self, array: Any) -> Any:
         return self.torch.from_numpy(array).cuda()
@@ -106,21 +121,23 @@ class Gpu:
     def numbers(self, count: int) -> Any:
         return self.torch.zeros((1, count), dtype=self.torch.float64, device="cuda")
 
-    def row(self, case: Any, inputs: Any, size: str, seconds: float) -> list[float]:
+    def row(self, case: Any, inputs: Any, size: str, seconds: float) -> Row:
         watched = Watched(inputs)
-        out = case.ours(watched, self.numbers(REDUCTIONS[case.name]) if case.name in REDUCTIONS else None)
+        out = case.ours(
+            watched, self.numbers(REDUCTIONS[case.name]) if case.name in REDUCTIONS else None
+        )
         moved = sum(watched.bytes.values())
         moved += sum(part.nbytes for part in (out if isinstance(out, tuple) else [out]))
 
         def ours() -> Any:
             return case.ours(inputs, out)
 
-        timers = [in_cpp(ours), in_python(ours, self.wait)]
-        if case.torch:
-            timers.append(in_python(lambda: case.torch(inputs), self.wait))
-        cpp, python, peer, *_ = *least(timers, seconds), float("nan")
-        goal = max(1.25 * (self.launch + moved / self.bytes_a_ms), peer / 2 if case.torch else 0)
-        return [cpp, python, peer, GPU_GOALS.get((case.name, size), goal)]
+        peers = importlib.import_module("gpu_peers").peers(case.name, inputs, out)
+        timers = [in_cpp(ours), *(in_python(call, self.wait) for call in (ours, *peers.values()))]
+        cpp, python, *others = least(timers, seconds)
+        peer, library = min(zip(others, peers, strict=True), default=(0, ""))
+        goal = max(1.25 * (self.launch + moved / self.bytes_a_ms), peer / 2)
+        return Row(cpp, python, peer, GPU_GOALS.get((case.name, size), goal), library)
 
 
 def main() -> None:
@@ -148,15 +165,16 @@ def main() -> None:
             elif times := cpu_row(case, inputs, options.seconds):
                 rows.append((case.name, size, times))
 
-    # A GPU's goals are for the launch itself. OpenCV is timed from Python, so its like is too.
-    judged = 0 if gpu else 1
-    rows.sort(key=lambda row: row[2][3] / row[2][judged])
-    titles = ["C++ ms", "Python", "PyTorch" if gpu else "OpenCV", "goal"]
-    print(f"{'operator':27}{'size':9}{'ratio':>6}" + "".join(f"{title:>9}" for title in titles))
-    for name, size, times in rows:
-        cells = "".join(f"{value:9.4f}" if value == value else f"{'-':>9}" for value in times)
-        print(f"{name:27}{size:9}{times[3] / times[judged]:6.2f}{cells}")
-    print(f"{sum(times[3] >= times[judged] for *_, times in rows)} of {len(rows)} meet their goal")
+    def ratio(row: Row) -> float:
+        # A GPU's goals are for the launch itself. OpenCV is timed from Python, so its like is too.
+        return row.goal / (row.cpp if gpu else row.python)
+
+    titles = "".join(f"{title:>9}" for title in ["C++ ms", "Python", "peer", "goal"])
+    print(f"{'operator':27}{'size':9}{'ratio':>6}{titles}")
+    for name, size, row in sorted(rows, key=lambda each: ratio(each[2])):
+        cells = "".join(f"{value:9.4f}" if value else f"{'-':>9}" for value in row[:4])
+        print(f"{name:27}{size:9}{ratio(row):6.2f}{cells}  {row.peer_name}")
+    print(f"{sum(ratio(row) >= 1 for *_, row in rows)} of {len(rows)} meet their goal")
 
 
 if __name__ == "__main__":

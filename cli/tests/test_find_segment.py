@@ -12,7 +12,9 @@ def pictures(tmp_path):
     image = cv2.GaussianBlur(random.integers(0, 256, (100, 140, 3), np.uint8), (5, 5), 0)
     (x, y), (other_x, other_y) = PLACES
     pattern = image[y : y + 20, x : x + 30].copy()
-    image[other_y : other_y + 20, other_x : other_x + 30] = pattern + random.integers(0, 9, (20, 30, 3))
+    image[other_y : other_y + 20, other_x : other_x + 30] = pattern + random.integers(
+        0, 9, (20, 30, 3)
+    )
     paths = tmp_path / "image.png", tmp_path / "template.png"
     cv2.imwrite(str(paths[0]), image)
     cv2.imwrite(str(paths[1]), pattern)

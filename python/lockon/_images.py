@@ -157,34 +157,101 @@ def pad(
     return native.pad(stream, image, out, top, bottom, left, right, border, value)
 
 
-def canny(image: Array, low: float, high: float, *, aperture: int = 3, l2: bool = False, out: Array = None, stream: AnyStream = None) -> Array:
+def canny(
+    image: Array,
+    low: float,
+    high: float,
+    *,
+    aperture: int = 3,
+    l2: bool = False,
+    out: Array = None,
+    stream: AnyStream = None,
+) -> Array:
     """Edges of a uint8 image, as 255 on 0. `l2` measures gradients by their true length."""
     return native.canny(stream, image, out, low, high, aperture, l2)
 
 
-def corner_harris(image: Array, block: int = 3, aperture: int = 3, k: float = 0.04, *, border: Border = "reflect101", out: Array = None, stream: AnyStream = None) -> Array:
+def corner_harris(
+    image: Array,
+    block: int = 3,
+    aperture: int = 3,
+    k: float = 0.04,
+    *,
+    border: Border = "reflect101",
+    out: Array = None,
+    stream: AnyStream = None,
+) -> Array:
     """Harris's response for one channel of uint8 or float32. An aperture of -1 is Scharr's."""
     return native.corner_harris(stream, image, out, block, aperture, border, k)
 
 
-def corner_min_eigenvalue(image: Array, block: int = 3, aperture: int = 3, *, border: Border = "reflect101", out: Array = None, stream: AnyStream = None) -> Array:
+def corner_min_eigenvalue(
+    image: Array,
+    block: int = 3,
+    aperture: int = 3,
+    *,
+    border: Border = "reflect101",
+    out: Array = None,
+    stream: AnyStream = None,
+) -> Array:
     """The smaller eigenvalue of each pixel's structure tensor."""
     return native.corner_min_eigenvalue(stream, image, out, block, aperture, border)
 
 
-def mean_shift_filter(image: Array, spatial_radius: int = 10, color_radius: float = 20, *, iterations: int = 5, epsilon: float = 1, out: Array = None, stream: AnyStream = None) -> Array:
+def mean_shift_filter(
+    image: Array,
+    spatial_radius: int = 10,
+    color_radius: float = 20,
+    *,
+    iterations: int = 5,
+    epsilon: float = 1,
+    out: Array = None,
+    stream: AnyStream = None,
+) -> Array:
     """Gives each pixel of a uint8 image the color at which its mean shift stops."""
-    return native.mean_shift_filter(stream, image, out, spatial_radius, color_radius, iterations, epsilon)
+    return native.mean_shift_filter(
+        stream, image, out, spatial_radius, color_radius, iterations, epsilon
+    )
 
 
-def mean_shift_modes(image: Array, spatial_radius: int = 10, color_radius: float = 20, *, iterations: int = 5, epsilon: float = 1, out: tuple[Array, Array] | None = None, stream: AnyStream = None) -> tuple[Array, Array]:
+def mean_shift_modes(
+    image: Array,
+    spatial_radius: int = 10,
+    color_radius: float = 20,
+    *,
+    iterations: int = 5,
+    epsilon: float = 1,
+    out: tuple[Array, Array] | None = None,
+    stream: AnyStream = None,
+) -> tuple[Array, Array]:
     """(colors, positions) at which each pixel's mean shift stops. Positions are int32 x, y."""
-    colors, positions = native.mean_shift_modes(stream, image, *two_outputs(out), spatial_radius, color_radius, iterations, epsilon)
+    colors, positions = native.mean_shift_modes(
+        stream, image, *two_outputs(out), spatial_radius, color_radius, iterations, epsilon
+    )
     return colors, positions
 
 
-def mean_shift_segment(image: Array, spatial_radius: int = 10, color_radius: float = 20, min_size: int = 20, *, iterations: int = 5, epsilon: float = 1, out: tuple[Array, Array] | None = None, stream: AnyStream = None) -> tuple[Array, Array]:
+def mean_shift_segment(
+    image: Array,
+    spatial_radius: int = 10,
+    color_radius: float = 20,
+    min_size: int = 20,
+    *,
+    iterations: int = 5,
+    epsilon: float = 1,
+    out: tuple[Array, Array] | None = None,
+    stream: AnyStream = None,
+) -> tuple[Array, Array]:
     """(colors, labels) of regions of at least `min_size` pixels: each region's mean color, and
     the int32 index of its first pixel."""
-    colors, labels = native.mean_shift_segment(stream, image, *two_outputs(out), spatial_radius, color_radius, iterations, epsilon, min_size)
+    colors, labels = native.mean_shift_segment(
+        stream,
+        image,
+        *two_outputs(out),
+        spatial_radius,
+        color_radius,
+        iterations,
+        epsilon,
+        min_size,
+    )
     return colors, labels

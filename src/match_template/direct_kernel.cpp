@@ -46,7 +46,7 @@ LOCKON_INLINE void load_pattern(const Team& team, const exec::Plane& pattern, in
         if (x + k < block.width) bytes |= u32{from[k * pattern.channels]} << (8 * k);
       }
       word = static_cast<int>(bytes);
-      team.count(*total, lane(dot_bytes(Int{}, Int{} + word, Int{} + 0x01010101), 0));
+      atomic_add(total, lane(dot_bytes(Int{}, Int{} + word, Int{} + 0x01010101), 0));
     }
   });
 }

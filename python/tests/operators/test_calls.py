@@ -3,12 +3,11 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import cv2
+import lockon
 import numpy as np
 import pytest
 from harness import assert_near, assert_same
 from libraries import LIBRARIES, needs_gpu, to_library, to_numpy
-
-import lockon
 
 
 def corner(image):
@@ -69,7 +68,9 @@ def test_one_operand_serves_a_batch(on):
     assert_same(on(lockon.maximum, images, images[0]), np.maximum(images, images[0]))
     for algorithm in ("direct", "dft"):
         scores = on(lockon.match_template, images, corner(images[1]), algorithm=algorithm)
-        assert_near(scores[2, ..., 0], cv2.matchTemplate(images[2], corner(images[1]), 5), None, 2e-3)
+        assert_near(
+            scores[2, ..., 0], cv2.matchTemplate(images[2], corner(images[1]), 5), None, 2e-3
+        )
 
 
 def test_empty_images(on):

@@ -1,9 +1,8 @@
 import cv2
+import lockon
 import numpy as np
 import pytest
 from harness import BORDERS, assert_same
-
-import lockon
 
 
 @pytest.fixture(autouse=True)

@@ -1,9 +1,8 @@
 import cv2
+import lockon
 import numpy as np
 from harness import assert_near, assert_same
 from libraries import to_numpy
-
-import lockon
 
 SHARES = {"bt601": (0.299, 0.114), "bt709": (0.2126, 0.0722), "bt2020": (0.2627, 0.0593)}
 

@@ -1,8 +1,7 @@
 import cv2
+import lockon
 import numpy as np
 from harness import assert_same
-
-import lockon
 
 
 def test_filter_is_exact(on):

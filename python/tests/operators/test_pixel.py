@@ -1,11 +1,10 @@
 import operator
 
 import cv2
+import lockon
 import numpy as np
 import pytest
 from harness import DEPTHS, assert_near, assert_same, saturate
-
-import lockon
 
 EXACT = {
     "add": np.add,

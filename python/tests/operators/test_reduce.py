@@ -1,8 +1,7 @@
 import cv2
+import lockon
 import numpy as np
 from harness import DEPTHS, assert_same
-
-import lockon
 
 
 def some_image(on, dtype, channels=None):
@@ -16,7 +15,11 @@ def test_sums(on):
             image[::3] = 0
             values = np.atleast_3d(image).astype(float)
             placed = on.place(image)
-            for of, terms in {"values": values, "absolute": abs(values), "squares": values**2}.items():
+            for of, terms in {
+                "values": values,
+                "absolute": abs(values),
+                "squares": values**2,
+            }.items():
                 within = 1e-12 * (image.itemsize > 2)
                 assert_same(np.array(lockon.sum(placed, of)), terms.sum((0, 1)), within, of)
             assert lockon.count_non_zero(placed) == np.count_nonzero(image)

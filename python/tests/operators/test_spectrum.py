@@ -1,9 +1,8 @@
 import cv2
+import lockon
 import numpy as np
 import pytest
 from harness import assert_near, assert_same
-
-import lockon
 
 METHODS = ["sqdiff", "sqdiff_normed", "ccorr", "ccorr_normed", "ccoeff", "ccoeff_normed"]
 

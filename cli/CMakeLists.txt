@@ -1,7 +1,7 @@
 find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)
 
 # What lockon and kcf_vot share. SDL is not linked: it is loaded when a window opens.
-add_library(lockon_front STATIC interrupt.cpp)
+add_library(lockon_front STATIC debug_picture.cpp interrupt.cpp)
 target_include_directories(lockon_front PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(lockon_front PUBLIC lockon_io PRIVATE ${CMAKE_DL_LIBS})
 option(LOCKON_SDL "Build the window if SDL2 is found" ON)

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "commands.h"
+#include "debug_picture.h"
 #include "lockon/error.h"
 
 namespace lockon::cli {
@@ -72,6 +73,11 @@ void Player::press_key(char key) {
   if (key == ' ') options_.paused = !options_.paused;
   if (key == Event::right_arrow || key == 'n') step_ = options_.paused = true;
   if (key == Event::erase) drop(selected_);
+  if (key == 'd' && debug_window_) {
+    debug_window_.reset();
+  } else if (key == 'd' && options_.editable) {
+    debug_window_.emplace();
+  }
   if (key == 'q') quit_ = true;
   if (key == Event::escape) {
     quit_ = !selected_ && !drag_start_;
@@ -137,6 +143,12 @@ void Player::draw() {
   if (selected_) title += std::format(" | #{} selected", *selected_);
   if (tracks.empty() && options_.editable) title += " | drag a box around a target";
   window_.show(title, result_->video.frame, tracks, marked);
+  if (debug_window_ && !tracks.empty()) draw_debug_view(selected_.value_or(tracks.front().id));
+}
+
+void Player::draw_debug_view(int id) {
+  const Image picture = debug_picture(tracker_->inspect(id, result_->video.frame), true, true);
+  debug_window_->show(std::format("hypotheses of #{}", id), picture);
 }
 
 }  // namespace lockon::cli

@@ -39,6 +39,7 @@ class Player {
   [[nodiscard]] std::optional<int> target_at(Point at) const;
   void drop(std::optional<int> id);
   void draw();
+  void draw_debug_view(int id);
 
   Options options_;
   Window window_;

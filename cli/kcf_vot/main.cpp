@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/fail.h"
+#include "debug_picture.h"
 #include "interrupt.h"
 #include "io/file.h"
 #include "kcf_vot/task.h"
@@ -49,6 +50,7 @@ class Session {
     }
     if (task_.starts.empty()) arguments_.draw_box = true;
     if (arguments_.delay_ms || arguments_.draw_box) window_.emplace();
+    if (arguments_.visual_debug) debug_window_.emplace();
     if (arguments_.video_output) video_.emplace(*arguments_.video_output, reader_.frame_rate());
   }
 
@@ -68,6 +70,7 @@ class Session {
 
  private:
   void step(const Frame& frame, int number) {
+    if (tracker_ && !task_.starts.contains(number)) inspect(frame);
     const Clock::time_point began = Clock::now();
     if (!output_ && arguments_.draw_box) {
       if (draw_box(frame, number)) print("--box=" + whole_pixels(box_));
@@ -77,6 +80,11 @@ class Session {
       start(frame, order->second);
     } else if (tracker_) {
       box_ = tracker_->update(frame).front().box;
+      if (arguments_.debug) {
+        const Track& track = tracks().front();
+        print(std::format("refined: box {:.2f},{:.2f},{:.2f},{:.2f}, angle {:.2f}", box_.x, box_.y,
+                          box_.width, box_.height, track.angle));
+      }
     }
     if (output_) {
       report(number, std::chrono::duration<double, std::milli>(Clock::now() - began).count());
@@ -107,6 +115,23 @@ class Session {
     }
   }
 
+  /// Shows or prints the search that the next update will make.
+  void inspect(const Frame& frame) {
+    if (!arguments_.debug && !debug_window_) return;
+    const std::vector<Hypothesis> all = tracker_->inspect(0, frame);
+    for (const Hypothesis& it : all) {
+      if (!arguments_.debug) break;
+      print(std::format("hypothesis: scale {:.3f}, angle {:.1f}, peak {:.4f} at {:.2f},{:.2f}",
+                        it.scale, it.angle, it.peak, it.center.x, it.center.y));
+    }
+    if (!debug_window_) return;
+    const bool patches = arguments_.visual_debug == 'p';
+    debug_window_->show("KCF visual debug", debug_picture(all, patches, !patches));
+    // A key that is pressed in either window goes to the video's, if there is one.
+    while (!window_ && !quit_ && next_event(0ms)) {
+    }
+  }
+
   [[nodiscard]] std::span<const Track> tracks() const {
     return tracker_ ? tracker_->tracks() : std::span<const Track>();
   }
@@ -130,7 +155,8 @@ class Session {
 
   /// The next event within a short while, noting the wish to quit.
   std::optional<Event> next_event(std::chrono::milliseconds wait) {
-    const std::optional<Event> event = window_ ? window_->next_event(wait) : std::nullopt;
+    std::optional<Window>& window = window_ ? window_ : debug_window_;
+    const std::optional<Event> event = window ? window->next_event(wait) : std::nullopt;
     quit_ = quit_ || stop_.stop_requested() ||
             (event && (event->kind == Event::Kind::close || event->key == 'q' ||
                        event->key == Event::escape));
@@ -202,6 +228,7 @@ class Session {
   std::optional<io::File> output_;  // Created with the first row.
   std::optional<VideoWriter> video_;
   std::optional<Window> window_;
+  std::optional<Window> debug_window_;
   std::optional<Tracker> tracker_;
   Box box_;  // Stays where it was while the tracker is off.
   bool quit_ = false;

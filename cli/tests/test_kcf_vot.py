@@ -5,7 +5,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from screen import NO_DISPLAY, needs_screen
+from screen import NO_DISPLAY, eventually, needs_screen
 from support import BOX, FRAMES, LOCKON, decode, iou, needs_ffmpeg, truth, write_images
 
 KCF_VOT = LOCKON.with_name("kcf_vot")
@@ -122,3 +122,27 @@ def test_the_mouse_and_the_keys(screen, clip, tmp_path):
     assert len(written(tmp_path / "output.txt")) == 4
     kcf_vot(clip, cwd=tmp_path)
     assert iou(written(tmp_path / "output.txt"), truth())[2:].min() > 0.6
+
+
+def test_debug_prints_each_hypothesis_and_changes_no_result(sequence):
+    printed = kcf_vot("--debug", "-o", "debug.txt", cwd=sequence)
+    peaks = np.array(re.findall(r"hypothesis: .* peak (\S+) at (\S+),(\S+)", printed), float)
+    assert len(peaks) == 15 * (FRAMES - 1)
+    assert printed.count("refined: ") == FRAMES - 1
+    x, y, w, h = truth()[1]
+    assert max(peaks[:15].tolist())[1:] == pytest.approx([x + w / 2, y + h / 2], abs=2)
+    kcf_vot(cwd=sequence)
+    assert (sequence / "debug.txt").read_text() == (sequence / "output.txt").read_text()
+
+
+@needs_screen
+@pytest.mark.parametrize(("kind", "mostly_dark"), [("-pp", False), ("-pr", True)])
+def test_visual_debug(screen, sequence, kind, mostly_dark):
+    with screen.running([KCF_VOT, kind, "-v0"], cwd=sequence, stdout=subprocess.DEVNULL):
+        screen.expect("frame 1 ")
+        screen.do("key", "space")
+        screen.find("frame 2 ")
+        screen.expect("KCF visual debug")
+        eventually(lambda: screen.shot().max() > 200)
+        assert (np.median(screen.shot()[..., 0]) < 20) == mostly_dark
+        screen.do("key", "q")

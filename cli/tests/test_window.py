@@ -1,6 +1,7 @@
 """lockon track --show, in a real window."""
 
 import numpy as np
+import pytest
 from screen import NO_DISPLAY, eventually, needs_screen
 from support import (
     BOX,
@@ -67,3 +68,24 @@ def test_without_a_display_it_says_what_to_do(clip):
     assert "no display for a window: set DISPLAY" in refusal(
         "track", clip, "--show", env=NO_DISPLAY
     )
+
+
+@pytest.mark.parametrize(("preset", "scales", "angles"), [("robust", 1, 1), ("classic", 5, 3)])
+def test_the_debug_view_shows_each_hypothesis(screen, clip, tmp_path, preset, scales, angles):
+    words = ["track", clip, "--preset", preset, "--show", "-o", tmp_path / "a.csv"]
+    with screen.running(command(*words)):
+        screen.expect("frame 0 .* paused")
+        screen.drag(30, 40, 40, 32)
+        screen.expect("1 tracking")
+        screen.do("key", "d")
+        screen.expect("hypotheses of #0")
+        eventually(lambda: screen.shot().min(axis=2).max() > 230)
+        shot = screen.shot()
+        screen.do("key", "q")
+    # The target has not moved, so the middle hypothesis is the best, and peaks in its middle.
+    height, width = shot.shape[0] // angles, shot.shape[1] // scales
+    tile = shot[angles // 2 * height :, scales // 2 * width :][:height, :width].astype(int)
+    assert (tile[height // 2, :4, 1] - tile[height // 2, :4, 2]).max() > 80  # Its green frame.
+    assert tile[height // 2, width * 3 // 4, 2] > 220
+    assert tile[height // 8, width * 5 // 8].max() < 200
+    assert tile[:, : width // 2].std() > 10

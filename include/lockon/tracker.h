@@ -9,6 +9,7 @@
 #include "lockon/box.h"
 #include "lockon/detection.h"
 #include "lockon/frame.h"
+#include "lockon/hypothesis.h"
 #include "lockon/stream.h"
 #include "lockon/tracker_options.h"
 
@@ -70,6 +71,10 @@ class Tracker {
   std::span<const Track> update(const Frame& frame, std::span<const Detection> detections);
   /// The targets as last seen, by rising id. Valid until the next call that changes the tracker.
   [[nodiscard]] std::span<const Track> tracks() const;
+
+  /// Searches `frame` for target `id` around where it was last seen, and returns every scale and
+  /// angle that was tried, for a person to look at. It is slow, and changes nothing.
+  [[nodiscard]] std::vector<Hypothesis> inspect(int id, const Frame& frame) const;
 
   [[nodiscard]] const TrackerOptions& options() const;
   /// Where the tracker runs; unset until the options or a first target have decided it. Without

@@ -10,3 +10,8 @@ lockon_tests(assignment_test.cpp association_test.cpp saved_tracker_test.cpp tra
 
 target_sources(lockon PRIVATE frame_color.cpp)
 lockon_operator_kernels(lockon frame_color_kernel.cpp)
+
+target_sources(lockon PRIVATE inspection.cpp)
+set_source_files_properties(inspection.cpp TARGET_DIRECTORY lockon PROPERTIES
+  COMPILE_DEFINITIONS LOCKON_TARGET=scalar COMPILE_OPTIONS -O1)
+lockon_tests(inspection_test.cpp)

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/fail.h"
+#include "track/inspection.h"
 #include "track/pose_conversion.h"
 #include "track/tracker_state.h"
 
@@ -99,6 +100,28 @@ std::span<const Track> Tracker::update(const Frame& frame, std::span<const Detec
 }
 
 std::span<const Track> Tracker::tracks() const { return state_->tracks(); }
+
+std::vector<Hypothesis> Tracker::inspect(int id, const Frame& frame) const {
+  const track::Target* target = state_->targets.find(id);
+  if (target == nullptr) fail("there is no target with id {} to inspect", id);
+  const auto& [batch, models] = *state_->resources;
+  const Buffer model(Device::cpu(), models.block_bytes());
+  copy_bytes(target->model, model.data(), model.size(), batch.stream());
+
+  track::Job job{};
+  job.parameters = state_->options.parameters;
+  job.source = track::describe(frame);
+  job.state = target->state;
+  job.model = model.data();
+  if (const auto by = state_->growth(frame)) rescale(job.state, *by);
+  track::FrameMirror mirror;
+  if (frame.device().is_cuda()) {
+    batch.stream().synchronize();  // The frame is ordered before one of these two.
+    state_->mirror.reader(frame.device()).synchronize();
+    job.source = mirror.bring(job.source, frame.device(), Stream());
+  }
+  return track::inspect(job);
+}
 
 const TrackerOptions& Tracker::options() const { return state_->options; }
 

@@ -41,6 +41,8 @@ class Tracker::State {
   void start(std::span<const int> ids, std::span<const track::Pose> poses, const Frame& frame);
   void remove(track::Target& target);
   std::span<const Track> tracks();
+  /// The factors from `frame_size` to the size of `frame`, unless they are equal.
+  [[nodiscard]] std::optional<track::Vector> growth(const Frame& frame) const;
 
   static void update_all(std::span<Tracker* const> trackers, std::span<const Frame> frames,
                          std::span<const FrameDetections> detections);
@@ -77,8 +79,6 @@ class Tracker::State {
   /// Makes sure that `count` more targets can be inserted.
   void make_room(std::size_t count);
   void insert(const track::Target& target);
-  /// The factors from `frame_size` to the size of `frame`, unless they are equal.
-  [[nodiscard]] std::optional<track::Vector> growth(const Frame& frame) const;
   void adopt_size(const Frame& frame);
   /// Brings the track of one new or changed target up to date.
   void publish(const track::Target& target);

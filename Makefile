@@ -4,6 +4,7 @@
 #   make demo               track an object in a generated clip, and leave a video to look at
 #   make test               run the tests
 #   make test-integrations  test with Ray, PyTorch and the toolkits, as a wheel, and in C++ projects
+#   make test-sanitized     run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
 #   make test-arm           build for aarch64, and run the C++ tests under qemu
 #   make lint               check the formatting, and run the linters
 #   make format             apply the formatting
@@ -11,13 +12,11 @@
 #   make wheel              a wheel and an sdist in dist/, for this machine's GPU
 #   make release            the same for every GPU
 #
-# Example: make test BUILD=build-asan WITH_PYTHON=OFF CMAKE_FLAGS=-DLOCKON_SANITIZE=address,undefined
+# Example: make test BUILD=build-cpu CMAKE_FLAGS=-DLOCKON_CUDA=OFF
 
 BUILD ?= build
 TOOLS ?= build/tools
 CMAKE_FLAGS ?=
-# Whether the tests include the Python package.
-WITH_PYTHON ?= ON
 JOBS ?= $(shell nproc)
 # Every family from Turing on, with the Jetsons Orin (87) and Thor (110), and PTX for later ones.
 RELEASE_GPUS = 75-real;80-real;86-real;87-real;90-real;100-real;110-real;120
@@ -25,11 +24,13 @@ RELEASE_GPUS = 75-real;80-real;86-real;87-real;90-real;100-real;110-real;120
 SETUP = scripts/setup.sh $(TOOLS)
 # Runs a command with the tools that set-up has installed.
 RUN = . $(abspath $(TOOLS))/env.sh &&
-CONFIGURE = $(RUN) cmake -S . -B $(BUILD) --log-level=WARNING $$LOCKON_CMAKE_FLAGS $(CMAKE_FLAGS)
-WITH_TESTS = -DLOCKON_TESTS=ON -DLOCKON_PYTHON=$(WITH_PYTHON) -DPython_EXECUTABLE=$$(command -v python)
+CONFIGURE = $(RUN) cmake -S . -B $(BUILD) --log-level=WARNING -DCMAKE_UNITY_BUILD=ON \
+  $$LOCKON_CMAKE_FLAGS $(CMAKE_FLAGS)
+WITH_TESTS = -DLOCKON_TESTS=ON -DLOCKON_PYTHON=ON -DPython_EXECUTABLE=$$(command -v python)
 COMPILE = $(RUN) cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all demo test test-integrations test-arm lint format bench wheel release clean with-tests
+.PHONY: all demo test test-integrations test-sanitized test-arm with-tests
+.PHONY: lint format bench wheel release clean
 .NOTPARALLEL:
 
 all:
@@ -53,20 +54,33 @@ demo: all
 
 test: with-tests
 	@$(RUN) GTEST_BRIEF=1 ctest --test-dir $(BUILD) --verbose --no-tests=error
-	@$(RUN) LOCKON_BUILD=$(BUILD) python -m pytest $(if $(filter OFF,$(WITH_PYTHON)),cli/tests)
+	@$(RUN) LOCKON_BUILD=$(BUILD) python -m pytest
 
 test-integrations:
-	@$(SETUP) build test integrations
+	@$(SETUP) build cache test integrations
 	@$(CONFIGURE) $(WITH_TESTS)
 	@$(COMPILE)
 	@$(RUN) LOCKON_BUILD=$(BUILD) python -m pytest cmake/tests
-	@LOCKON_BUILD=$(BUILD) $(TOOLS)/peers/bin/python -m pytest python/tests \
+	@LOCKON_BUILD=$(BUILD) scripts/offline.sh $(TOOLS)/peers/bin/python -m pytest python/tests \
 	  -k 'integrations or test_docs or torch or tensor'
+
+# The kernels of the other instruction sets are the same code, so they are left as they are.
+test-sanitized: export LOCKON_SIMD = $(if $(filter x86_64,$(shell uname -m)),avx2,neon)
+test-sanitized: export LOCKON_BUILD = $(BUILD)-sanitized
+test-sanitized:
+	@$(MAKE) --no-print-directory with-tests BUILD=$$LOCKON_BUILD CMAKE_FLAGS="$(CMAKE_FLAGS) \
+	  -DLOCKON_CUDA=OFF -DLOCKON_SANITIZE=address,undefined -DLOCKON_SANITIZE_KERNELS=$$LOCKON_SIMD"
+	@$(RUN) GTEST_BRIEF=1 ctest --test-dir $$LOCKON_BUILD --verbose --no-tests=error
+	@$(RUN) python -m pytest cli/tests
+	@$(RUN) LD_PRELOAD="$$($$CXX -print-file-name=libasan.so) libstdc++.so.6" \
+	  ASAN_OPTIONS=detect_leaks=0 python -m pytest --capture=sys python/tests \
+	  -k 'not (scalar or avx512 or test_process or test_batch or test_docs)'
 
 test-arm:
 	@$(SETUP) build arm
 	@$(RUN) LOCKON_TOOLS=$(abspath $(TOOLS)) cmake -S . -B $(BUILD)-arm --log-level=WARNING \
-	  --toolchain cmake/aarch64.cmake -DLOCKON_CUDA=OFF -DLOCKON_FFMPEG=OFF $(CMAKE_FLAGS)
+	  --toolchain cmake/aarch64.cmake -DCMAKE_UNITY_BUILD=ON -DLOCKON_CUDA=OFF -DLOCKON_FFMPEG=OFF \
+	  $(CMAKE_FLAGS)
 	@$(RUN) cmake --build $(BUILD)-arm --parallel $(JOBS)
 	@$(RUN) GTEST_BRIEF=1 ctest --test-dir $(BUILD)-arm --verbose --no-tests=error
 

@@ -42,7 +42,9 @@ def least_us(work: Callable[[], object], repeats: int = UPDATES) -> float:
 
 
 def time_import() -> None:
-    code = "import numpy, time; t = time.perf_counter(); import lockon; print(time.perf_counter() - t)"
+    code = (
+        "import numpy, time; t = time.perf_counter(); import lockon; print(time.perf_counter() - t)"
+    )
     command = [sys.executable, "-c", code]
     times = [float(subprocess.check_output(command, cwd=BUILD / "python")) for _ in range(5)]
     print(f"import, after NumPy: {min(times) * 1e3:.0f} ms")

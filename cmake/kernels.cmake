@@ -42,6 +42,7 @@ function(_lockon_compile_kernels target cpus cuda_options)
     foreach(cpu IN LISTS cpus)
       set(objects ${stem}_${cpu})
       add_library(${objects} OBJECT ${source})
+      set_target_properties(${objects} PROPERTIES UNITY_BUILD OFF)
       target_include_directories(${objects} PRIVATE
         ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
       target_compile_definitions(${objects} PRIVATE LOCKON_TARGET=${cpu})

@@ -6,6 +6,7 @@ if(LOCKON_TESTS)
   find_package(GTest REQUIRED)
   add_executable(lockon_tests)
   target_include_directories(lockon_tests PRIVATE src)
+  target_compile_options(lockon_tests PRIVATE -O1)
   target_link_libraries(lockon_tests PRIVATE
     lockon $<TARGET_NAME_IF_EXISTS:lockon_io> GTest::gmock GTest::gtest_main)
   add_test(NAME lockon_tests COMMAND lockon_tests)

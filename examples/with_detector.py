@@ -8,10 +8,9 @@ The model is any object detector of the Hugging Face hub, or a folder that holds
 
 import argparse
 
+import lockon
 import torch
 from transformers import AutoImageProcessor, AutoModelForObjectDetection
-
-import lockon
 
 
 class Detector:

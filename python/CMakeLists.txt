@@ -4,12 +4,15 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind 3.1 CONFIG REQUIRED)
 
+set(tracking src/annotation.cpp src/arrays.cpp src/dlpack.cpp src/frames.cpp src/module.cpp
+  src/tracker.cpp src/video.cpp)
 nanobind_add_module(lockon_python STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN lockon
-  src/arrays.cpp src/dlpack.cpp src/frames.cpp src/module.cpp src/tracker.cpp src/video.cpp
+  ${tracking}
   src/image_operators.cpp src/operands.cpp src/operators.cpp src/pixel_operators.cpp
   src/spectrum_operators.cpp
 )
-target_sources(lockon_python PRIVATE src/annotation.cpp)
+set_target_properties(lockon_python PROPERTIES UNITY_BUILD_MODE GROUP)
+set_source_files_properties(${tracking} PROPERTIES UNITY_GROUP tracking)
 target_include_directories(lockon_python PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(lockon_python PRIVATE LOCKON_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lockon_python PRIVATE lockon_io)

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing for the named jobs, on Debian or Ubuntu:
 #
-#     scripts/setup.sh TOOLS_FOLDER [build] [test] [integrations] [lint] [bench] [wheel] [arm]
+#     scripts/setup.sh TOOLS_FOLDER [build] [cache] [test] [integrations] [lint] [bench] [wheel] [arm]
 #
 # Libraries come from apt. Python packages, and a compiler or CMake where the system's is too old,
 # go into TOOLS_FOLDER. Source TOOLS_FOLDER/env.sh to use them. CUDA is used if it is there.
@@ -58,14 +58,14 @@ pip_install() {
     python3 -c 'import ensurepip' 2>/dev/null || apt_install python3 python3-venv ca-certificates
     python3 -m venv --clear "$tools/venv"
   fi
-  local requirement
-  touch "$tools/venv/installed.txt"
+  local requirement missing=()
   for requirement; do
-    grep -qxF "$requirement" "$tools/venv/installed.txt" && continue
-    say "installing $requirement into $tools"
-    "$tools/venv/bin/pip" install -q --disable-pip-version-check "$requirement"
-    echo "$requirement" >>"$tools/venv/installed.txt"
+    grep -qsxF "$requirement" "$tools/venv/installed.txt" || missing+=("$requirement")
   done
+  ((${#missing[@]})) || return 0
+  say "installing ${missing[*]} into $tools"
+  "$tools/venv/bin/pip" install -q --disable-pip-version-check --no-compile "${missing[@]}"
+  printf '%s\n' "${missing[@]}" >>"$tools/venv/installed.txt"
 }
 
 # conda_install FOLDER PACKAGE...
@@ -116,6 +116,13 @@ if wanted build; then
   fi
 fi
 
+if wanted cache; then
+  apt_install ccache
+  # Paths inside the build folder become relative, so that one folder reuses another's objects.
+  printf '#!/bin/sh\nCCACHE_BASEDIR=$PWD exec ccache "$@"\n' >"$tools/bin/lockon-ccache"
+  chmod +x "$tools/bin/lockon-ccache"
+fi
+
 if wanted test; then
   apt_install libgtest-dev libgmock-dev ffmpeg xvfb xdotool
   pip_install pytest 'nanobind>=3.1,<4' cloudpickle pillow pycocotools scipy tabulate tqdm
@@ -137,7 +144,7 @@ pathlib.Path(sysconfig.get_path("include"), "Python.h").stat()' 2>/dev/null || a
 fi
 
 if wanted integrations; then
-  apt_install ccache libopencv-video-dev libgl1 libglib2.0-0
+  apt_install iproute2 libopencv-video-dev libgl1 libglib2.0-0
   pip_install 'scikit-build-core>=1.2'
   # The toolkits need another build of OpenCV, and PyPI's PyTorch brings gigabytes of CUDA.
   if [[ ! -e $tools/peers/ready ]]; then
@@ -182,5 +189,7 @@ fi
   printf 'export PATH="%s/bin:%s/venv/bin:$PATH"\n' "$tools" "$tools"
   printf 'export CMAKE_GENERATOR=Ninja LOCKON_CMAKE_FLAGS="%s"\n' "$cmake_flags"
   [[ -z $compiler ]] || printf 'export CXX="%s"\n' "$compiler"
-  ! has ccache || echo 'export CMAKE_CXX_COMPILER_LAUNCHER=ccache'
-} >"$tools/env.sh"
+  ! has lockon-ccache ||
+    printf 'export CMAKE_%s_COMPILER_LAUNCHER=%s/bin/lockon-ccache\n' CXX "$tools" CUDA "$tools"
+} >"$tools/env.sh.$$"
+mv "$tools/env.sh.$$" "$tools/env.sh"  # Another make may be reading it.

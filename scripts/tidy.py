@@ -10,10 +10,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-# A test spells out values such as Box{1, 2, 3, 4}, and an empty optional fails it anyway.
-NOT_FOR_TESTS = "-modernize-use-designated-initializers,-bugprone-unchecked-optional-access"
-# Clang cannot read GCC's precompiled headers. Without them, a missing #include is found too.
-PRECOMPILED = re.compile(r"-Winvalid-pch -include (\"[^\"]*\"|\S+)")
+
+
+def sources_in(entry: dict[str, str]) -> list[Path]:
+    """The file that a command compiles, or the files that it groups in a unity build."""
+    file = Path(entry["file"])
+    if file.parent.name != "Unity":
+        return [file]
+    return [Path(name) for name in re.findall(r'#include "(.*)"', file.read_text())]
 
 
 def commands_to_check(build: Path, prefixes: tuple[str, ...]) -> list[dict[str, str]]:
@@ -22,21 +26,24 @@ def commands_to_check(build: Path, prefixes: tuple[str, ...]) -> list[dict[str, 
     A kernel has a command for each instruction set, and AVX2 stands in for them. The smallest
     kernel is also checked as scalar code, for the headers that only the scalar build reads.
     """
+
+    def wanted(source: Path) -> bool:
+        ours = source.suffix == ".cpp" and "site-packages" not in source.parts
+        return ours and str(source).startswith(prefixes)
+
     chosen: dict[str, dict[str, str]] = {}
     scalar = []
     for entry in json.loads((build / "compile_commands.json").read_text()):
         file = entry["file"]
-        generated = Path(file).is_relative_to(build.resolve())
-        if generated or not file.startswith(prefixes) or not file.endswith(".cpp"):
+        if not any(map(wanted, sources_in(entry))):
             continue
-        entry["command"] = PRECOMPILED.sub("", entry["command"])
-        if "LOCKON_TARGET=scalar" in entry["command"]:
+        if "LOCKON_TARGET=scalar" in entry["command"] and file.endswith("_kernel.cpp"):
             scalar.append(entry)
         elif file not in chosen or "LOCKON_TARGET=avx2" in entry["command"]:
             chosen[file] = entry
 
     def size(entry: dict[str, str]) -> int:
-        return Path(entry["file"]).stat().st_size
+        return sum(source.stat().st_size for source in sources_in(entry))
 
     return sorted([*chosen.values(), *sorted(scalar, key=size)[:1]], key=size, reverse=True)
 
@@ -53,15 +60,16 @@ def main() -> int:
     tidy = [
         "clang-tidy-22",
         "--quiet",
+        f"--config-file={ROOT / '.clang-tidy'}",
         f"--extra-arg=--gcc-install-dir={Path(libgcc).parent.resolve()}",
         "--extra-arg=-Wno-unknown-warning-option",
+        "--extra-arg=-Wno-unused-command-line-argument",
     ]
 
     def passes(entry: dict[str, str]) -> bool:
-        checks = [f"--checks={NOT_FOR_TESTS}"] if entry["file"].endswith("_test.cpp") else []
         with tempfile.TemporaryDirectory() as database:
             Path(database, "compile_commands.json").write_text(json.dumps([entry]))
-            command = [*tidy, *checks, f"-p={database}", entry["file"]]
+            command = [*tidy, f"-p={database}", entry["file"]]
             run = subprocess.run(command, capture_output=True, text=True, check=False)
         if run.returncode != 0:
             print(run.stdout or run.stderr, flush=True)

@@ -83,9 +83,11 @@ def test_opencv(prefix, consumer, tmp_path):
 
 
 @compiles_lockon
-def test_fetch_content(tmp_path):
+def test_fetch_content_without_cuda_or_ffmpeg(tmp_path):
     flags = [
         "-DLOCKON_CUDA=OFF",
+        "-DLOCKON_FFMPEG=OFF",
+        "-DCMAKE_UNITY_BUILD=ON",
         "-DCMAKE_BUILD_TYPE=Release",
         "-DCMAKE_DISABLE_FIND_PACKAGE_OpenCV=ON",
     ]
@@ -97,7 +99,7 @@ def test_fetch_content(tmp_path):
 def build_package(kind, folder):
     pytest.importorskip("scikit_build_core")
     code = f"from scikit_build_core import build; build.build_{kind}({str(folder)!r})"
-    environment = {**os.environ, "SKBUILD_CMAKE_DEFINE": "LOCKON_CUDA=OFF"}
+    environment = {**os.environ, "CMAKE_ARGS": os.getenv("LOCKON_CMAKE_FLAGS", "")}
     run(sys.executable, "-c", code, cwd=ROOT, env=environment)
     return next(folder.glob("lockon-*"))
 

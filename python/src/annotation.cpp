@@ -40,7 +40,7 @@ void between_keyframes(const fs::path& input, std::vector<Keyframe> keyframes,
   }
 }
 
-struct Writer {
+struct OpenAnnotations {
   AnnotationWriter writer;
   Turns turns;
 };
@@ -51,17 +51,18 @@ void bind_annotation(nb::module_& module) {
   module.def("between_keyframes", between_keyframes, "input"_a, "keyframes"_a, "options"_a,
              "start"_a, "end"_a.none(), "frame_rate"_a, "take"_a);
   module.def("without_secrets", io::without_secrets);
-  nb::class_<Writer>(module, "AnnotationWriter")
+  nb::class_<OpenAnnotations>(module, "AnnotationWriter")
       .def("__init__",
-           [](Writer* self, const fs::path& output, std::string_view format,
+           [](OpenAnnotations* self, const fs::path& output, std::string_view format,
               std::vector<std::string> labels) {
              const std::optional<AnnotationFormat> kind = annotation_format(format);
              if (!kind) fail("unknown format '{}': expected cvat, coco or yolo", format);
-             new (self) Writer{.writer = AnnotationWriter(output, *kind, std::move(labels))};
+             new (self)
+                 OpenAnnotations{.writer = AnnotationWriter(output, *kind, std::move(labels))};
            })
       .def(
           "write",
-          [](Writer& self, nb::handle source, std::string_view order, int index,
+          [](OpenAnnotations& self, nb::handle source, std::string_view order, int index,
              const nb::bytes& rows) {
             const BorrowedFrame frame(source, parse_order(order), {}, Access::read, refuse_gpu);
             const std::vector<Track> tracks = to_tracks(rows);
@@ -70,7 +71,7 @@ void bind_annotation(nb::module_& module) {
             self.writer.write({.index = index, .frame = frame.frame()}, tracks);
           },
           "frame"_a.none(), "order"_a, "index"_a, "rows"_a)
-      .def("close", [](Writer& self) {
+      .def("close", [](OpenAnnotations& self) {
         const auto turn = self.turns.take();
         self.writer.close();
       });

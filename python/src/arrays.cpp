@@ -45,7 +45,7 @@ int dlpack_type(Device device) {
 }
 
 template <class... Traits>
-nb::object to_python(const ImageView& image, nb::handle owner) {
+nb::object to_ndarray(const ImageView& image, nb::handle owner) {
   const std::int64_t size = size_of(image.depth);
   const std::array<std::size_t, 3> shape{static_cast<std::size_t>(image.height),
                                          static_cast<std::size_t>(image.width),
@@ -151,8 +151,8 @@ ImageView Array::image() const {
 }
 
 nb::object to_numpy(const ImageView& image, nb::handle owner, Access access) {
-  return access == Access::read ? to_python<nb::numpy, nb::ro>(image, owner)
-                                : to_python<nb::numpy>(image, owner);
+  return access == Access::read ? to_ndarray<nb::numpy, nb::ro>(image, owner)
+                                : to_ndarray<nb::numpy>(image, owner);
 }
 
 Call::Call(nb::handle stream) {
@@ -226,7 +226,7 @@ nb::object Call::adopt(const Image& image) const {
     const nb::gil_scoped_release released;
     stream_.synchronize();
   }
-  return array_helper("adopt")(first_, to_python<nb::array_api>(image, keep(image)));
+  return array_helper("adopt")(first_, to_ndarray<nb::array_api>(image, keep(image)));
 }
 
 void bind_stream(nb::module_& module) {

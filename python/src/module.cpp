@@ -17,8 +17,8 @@ void translate(const std::exception_ptr& thrown, void* type) {
   } catch (const Error& error) {
     // A message may quote a file's name or text, which need not be UTF-8.
     const std::string_view text = error.what();
-    const nb::object message =
-        nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace"));
+    const nb::object message = nb::steal(
+        PyUnicode_DecodeUTF8(std::to_address(text.begin()), std::ssize(text), "backslashreplace"));
     if (message) PyErr_SetObject(static_cast<PyObject*>(type), message.ptr());
   }
 }

@@ -6,9 +6,8 @@ import shutil
 
 import cv2
 import pytest
-from support import ROOT, pictures
-
 from lockon import _core
+from support import ROOT, pictures
 
 PAGES = ["README.md", "docs/python.md", "docs/from-opencv.md", "docs/batch.md", "docs/cameras.md"]
 TOOLKITS = ("ray", "got10k")  # Their examples need more set-up, and run in integrations/.

@@ -2,16 +2,12 @@ find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 target_link_libraries(lockon_io PRIVATE JPEG::JPEG PNG::PNG Threads::Threads)
 target_sources(lockon_io PRIVATE
-  box_file.cpp box_row.cpp canvas.cpp detection_file.cpp
-  draw.cpp file.cpp folder.cpp image_file.cpp image_source.cpp jpeg.cpp
-  png.cpp pnm.cpp read_ahead.cpp table.cpp text.cpp track_writer.cpp video_reader.cpp
-  video_tracker.cpp video_writer.cpp y4m_sink.cpp y4m_source.cpp)
-target_sources(lockon_io PRIVATE
-  address.cpp annotation_formats.cpp annotation_writer.cpp between_keyframes.cpp fusion.cpp
-  live_source.cpp)
-lockon_tests(box_file_test.cpp draw_test.cpp image_file_test.cpp text_test.cpp
-  track_writer_test.cpp video_test.cpp)
-lockon_tests(fuzz_targets.cpp fuzz_test.cpp)
+  address.cpp annotation_formats.cpp annotation_writer.cpp between_keyframes.cpp box_file.cpp
+  box_row.cpp canvas.cpp detection_file.cpp draw.cpp file.cpp folder.cpp fusion.cpp image_file.cpp
+  image_source.cpp jpeg.cpp live_source.cpp png.cpp pnm.cpp read_ahead.cpp table.cpp text.cpp
+  track_writer.cpp video_reader.cpp video_tracker.cpp video_writer.cpp y4m_sink.cpp y4m_source.cpp)
+lockon_tests(box_file_test.cpp draw_test.cpp fuzz_targets.cpp fuzz_test.cpp image_file_test.cpp
+  text_test.cpp track_writer_test.cpp video_test.cpp)
 if(LOCKON_SANITIZE MATCHES "fuzzer-no-link")
   add_executable(lockon_fuzz fuzz_main.cpp fuzz_targets.cpp)
   target_include_directories(lockon_fuzz PRIVATE ..)
@@ -26,14 +22,11 @@ if(LOCKON_FFMPEG)
 endif()
 if(LOCKON_FFMPEG AND FFMPEG_FOUND)
   # FFmpeg is not linked: ffmpeg.cpp loads it when the first video is opened.
-  set(sources ffmpeg.cpp ffmpeg_demuxer.cpp ffmpeg_picture.cpp ffmpeg_sink.cpp ffmpeg_source.cpp)
-  target_sources(lockon_io PRIVATE ${sources})
-  list(REMOVE_ITEM FFMPEG_INCLUDE_DIRS ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
-  list(TRANSFORM FFMPEG_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE include_flags)
+  target_sources(lockon_io PRIVATE
+    ffmpeg.cpp ffmpeg_demuxer.cpp ffmpeg_picture.cpp ffmpeg_sink.cpp ffmpeg_source.cpp)
+  target_include_directories(lockon_io SYSTEM PRIVATE ${FFMPEG_INCLUDE_DIRS})
   target_link_libraries(lockon_io PRIVATE ${CMAKE_DL_LIBS})
-  set_source_files_properties(${sources} TARGET_DIRECTORY lockon_io PROPERTIES
-    COMPILE_OPTIONS "${include_flags}"
-    COMPILE_DEFINITIONS LOCKON_FFMPEG_FOLDER="${FFMPEG_libavformat_LIBDIR}")
+  target_compile_definitions(lockon_io PRIVATE LOCKON_FFMPEG_FOLDER="${FFMPEG_libavformat_LIBDIR}")
 else()
   message(STATUS "Building without FFmpeg: only Y4M and images can be read")
   target_sources(lockon_io PRIVATE ffmpeg_absent.cpp)

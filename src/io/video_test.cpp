@@ -64,7 +64,7 @@ TEST_P(Video, ReadsExactlyTheFramesOfAnyRangeInEitherDirection) {
     if (round % 3 == 2) options.end = options.start + static_cast<int>(random() % 30);
     std::vector<int> expected(std::min(options.end.value_or(1000) + 1, frame_count) -
                               options.start);
-    std::iota(expected.begin(), expected.end(), options.start);
+    std::ranges::iota(expected, options.start);
     if (options.reverse) std::ranges::reverse(expected);
     ASSERT_EQ(read_indices(options), expected) << "round " << round;
   }
@@ -80,7 +80,7 @@ TEST_P(Video, RefusesAStartBeyondTheEnd) {
 }
 
 TEST_P(Video, EndsOnRequestAndItsFramesOutliveIt) {
-  std::stop_source stop;
+  std::stop_source stop;  // NOLINT(misc-const-correctness)
   std::optional<VideoFrame> first;
   {
     VideoReader reader(file, {.stop = stop.get_token()});

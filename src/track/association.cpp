@@ -143,7 +143,8 @@ void Association::run(std::span<Target> targets, std::span<const Detection> dete
   match(targets, detections, options.least_overlap, true);
   select(offered_, [&](float score, bool) { return score < confident; });
   match(targets, detections, std::max(options.least_overlap, doubtful_overlap), false);
-  select(newcomers, [&](float score, bool taken) { return !taken && score >= options.start_score; });
+  select(newcomers,
+         [&](float score, bool taken) { return !taken && score >= options.start_score; });
 
   select(offered_, [](float, bool taken) { return taken; });
   index_offered(detections);

@@ -31,7 +31,8 @@ class Association {
   /// Makes `grid_` hold the centers of the detections in `offered_`.
   void index_offered(std::span<const Detection> detections);
   /// Whether the target's filter is on one of the detections in `offered_`.
-  [[nodiscard]] bool is_displaced(const Target& target, std::span<const Detection> detections) const;
+  [[nodiscard]] bool is_displaced(const Target& target,
+                                  std::span<const Detection> detections) const;
 
   std::vector<int> detection_of_;  ///< For each target, or -1.
   std::vector<bool> taken_;        ///< For each detection.

@@ -119,8 +119,9 @@ void check(const track::TargetState& state) {
 void check(const track::History& history) {
   const track::Course& course = history.course;
   require(within(history.first_angle, -4, 4), "a target's first angle");
-  require(history.lost_seconds >= 0 && history.seconds_since_hit >= 0 && history.seconds_missed >= 0,
-          "a target's time lost");
+  require(
+      history.lost_seconds >= 0 && history.seconds_since_hit >= 0 && history.seconds_missed >= 0,
+      "a target's time lost");
   require(within(history.hits, 0, INT_MAX / 2) && within(history.misses, 0, INT_MAX / 2) &&
               history.detection < limits::targets,
           "a target's count of detections");

@@ -46,8 +46,10 @@ float mean_side(Vector size) { return std::sqrt(size.x * size.y); }
 Vector center_of(const Box& box) { return {.x = box.center().x, .y = box.center().y}; }
 Vector size_of(const Box& box) { return {.x = box.width, .y = box.height}; }
 Box box_at(Vector center, Vector size) {
-  return {
-      .x = center.x - (size.x / 2), .y = center.y - (size.y / 2), .width = size.x, .height = size.y};
+  return {.x = center.x - (size.x / 2),
+          .y = center.y - (size.y / 2),
+          .width = size.x,
+          .height = size.y};
 }
 Box widened(const Box& box, float margin) {
   return box_at(center_of(box), size_of(box) + Vector{.x = 2 * margin, .y = 2 * margin});
@@ -124,7 +126,9 @@ Point Expectation::reach() const {
           .y = (1.5F * std::max(seen.height, reckoned.height)) + (2 * margin_)};
 }
 
-Pose pose_of(const Box& box) { return {.center = center_of(box), .size = size_of(box), .angle = 0}; }
+Pose pose_of(const Box& box) {
+  return {.center = center_of(box), .size = size_of(box), .angle = 0};
+}
 
 bool is_sound(const Pose& pose) {
   const auto within = [](float value, float low) { return value >= low && value <= 1e7F; };
@@ -193,7 +197,8 @@ bool hit(Target& target, const Detection& detection, int index) {
   const float youth = 1 / static_cast<float>(history.hits + 1);
   const auto gain = [&](float least) { return std::max(youth, 1 - ((1 - least) * kept)); };
   Course& course = history.course;
-  course.size = mix(on_target ? size_of(seen) : course.size, size_of(detection.box), gain(size_gain));
+  course.size =
+      mix(on_target ? size_of(seen) : course.size, size_of(detection.box), gain(size_gain));
   const Box box = box_at(
       on_target ? mix(center_of(seen), center_of(detection.box), gain(center_gain)) : course.center,
       course.size);

@@ -31,12 +31,13 @@ struct History {
   float lost_seconds = 0;
   int class_id = -1;
   int detection = -1;
-  int hits = 0;  ///< Detections matched. Until there is one, the members below are unused.
+  int hits = 0;    ///< Detections matched. Until there is one, the members below are unused.
   int misses = 0;  ///< Runs of the detector since the last hit.
   float seconds_since_hit = 0;
   float seconds_missed = 0;  ///< Since the first of those runs.
   Course course{};
-  /// From the filter's box to the target's: the detector's corrections, which the filter never sees.
+  /// From the filter's box to the target's: the detector's corrections, which the filter never
+  /// sees.
   Vector shift{};
   Vector stretch{.x = 1, .y = 1};
 };

@@ -27,6 +27,7 @@ inline testing::Scene walkers(int frame, int width = 192) {
 
 inline std::vector<Box> boxes_of(const testing::Scene& scene) {
   std::vector<Box> boxes;
+  boxes.reserve(scene.sprites.size());
   for (const testing::Sprite& sprite : scene.sprites) boxes.push_back(sprite.box());
   return boxes;
 }

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 from manual import examples, run_example
+from offline import import_offline
 from support import FRAMES, HEIGHT, WIDTH, truth, write_images
 
-pytest.importorskip("got10k")
+import_offline("got10k")
 
 
 @pytest.mark.parametrize("code", examples("got10k"))

@@ -3,15 +3,16 @@ import shutil
 import tempfile
 from functools import partial
 from pathlib import Path
-from manual import examples, run_example
 
 import lockon
 import pytest
 from batch_cases import *  # noqa: F403
+from manual import examples, run_example
+from offline import import_offline
 
 # One machine on loopback that reports to nobody. Ray reads these when it is imported.
 os.environ |= {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
-ray = pytest.importorskip("ray")
+ray = import_offline("ray")
 
 
 @pytest.fixture(scope="module")

@@ -1,13 +1,11 @@
 """Uses the toolkit as a library, since its command asks GitHub for updates."""
 
-import os
 import sys
 
-import pytest
+from offline import import_offline
 from support import FRAMES, truth, write_images
 
-os.environ["NUMBA_DISABLE_JIT"] = "1"  # Compiling its overlaps would take most of the time.
-pytest.importorskip("vot")
+import_offline("vot")
 
 STACK = """
 title: lockon

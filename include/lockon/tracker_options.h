@@ -16,7 +16,7 @@ struct WindowParameters {
   int fit_width = 128;
   int fit_height = 128;
   /// Its side is the target's, times 1 + this.
-  float padding = 3;
+  float padding = 2.8F;
   /// 0 gives it the target's shape, and 1 makes it as nearly square as the target allows.
   float squareness = 1;
   /// Small targets move far for their size, so it grows toward this many frame pixels a side.
@@ -33,8 +33,8 @@ struct FeatureParameters {
   /// Gradients weaker than this, in full scales a pixel, fade rather than being normalized.
   float contrast_floor = 0.001F;
   /// The weights of brightness and of hue in the color channels. Equal weights give RGB.
-  float luma_weight = 1;
-  float chroma_weight = 1;
+  float luma_weight = 0.5F;
+  float chroma_weight = 2;
   /// The weight of the ten color-name channels; 0 leaves them out.
   float color_name_weight = 0;
   /// How far each name reaches, as a deviation in Lab units.
@@ -51,10 +51,10 @@ enum class FilterKind : std::uint8_t {
 struct FilterParameters {
   FilterKind kind = FilterKind::confined;
   /// The width of the desired response, in the target's mean sides.
-  float label_sigma = 0.0625F;
+  float label_sigma = 0.075F;
   float kernel_sigma = 0.5F;    ///< For `gaussian`.
   float ridge = 1e-4F;          ///< For `gaussian` and `linear`.
-  float learning_rate = 0.02F;  ///< The share of the filter that each frame replaces.
+  float learning_rate = 0.005F;  ///< The share of the filter that each frame replaces.
   /// For `confined`: how strongly it holds on to the filter of the frame before.
   float inertia = 0.15F;
 };
@@ -71,10 +71,10 @@ struct HypothesisParameters {
 struct ShapeParameters {
   bool enabled = true;
   /// The share of each fitted change that is made. 0 keeps the first size, aspect or angle.
-  float scale_gain = 1;
-  float aspect_gain = 0.5F;
+  float scale_gain = 0.9F;
+  float aspect_gain = 0.4F;
   float angle_gain = 1;
-  float learning_rate = 0.03F;
+  float learning_rate = 0.035F;
   /// The share of the template that stays as in the first frame, while the target looks like that.
   float anchor = 0.3F;
 };
@@ -88,9 +88,8 @@ struct ColorParameters {
 
 /// When a target counts as lost, and how hard it is looked for.
 struct SearchParameters {
-  float lost_below = 0.3F;   ///< A score.
-  float found_above = 0.8F;  ///< The score that a place far from the last one needs.
-  int windows = 4;           ///< The other windows that are tried in each frame while it is lost.
+  float lost_below = 0.27F;   ///< A score.
+  int windows = 3;           ///< The other windows that are tried in each frame while it is lost.
 };
 
 /// Every parameter of the tracking algorithm. A preset is one set of values; these are `robust`.

@@ -7,6 +7,9 @@
 #include "exec/entry.h"
 #include "exec/lanes.h"
 
+#ifndef LOCKON_BLOCKS
+#define LOCKON_BLOCKS 2
+#endif
 namespace lockon::cuda {
 
 extern __shared__ __align__(64) std::byte shared_memory[];
@@ -16,9 +19,11 @@ LOCKON_INLINE void assume_scratch(const void* pointer) { __builtin_assume(__isSh
 
 namespace detail {
 
+/// Sums are dealt out to this many warps, real or not, so a team's size never changes their order.
 inline constexpr int warps = exec::team_threads / 32;
 inline constexpr unsigned whole_warp = 0xffffffff;
 
+LOCKON_INLINE int team_size() { return static_cast<int>(blockDim.x); }
 LOCKON_INLINE int thread_index() { return static_cast<int>(threadIdx.x); }
 
 /// Visits every `step`th cell of a grid from cell `first`, with no division inside the loop.
@@ -42,6 +47,23 @@ LOCKON_INLINE void walk(int first, int step, int rows, int columns, const Body& 
   }
 }
 
+/// Lane k gets the sum of value k over the warp. Each round halves the values that a lane holds.
+template <int N, int Gap = 1>
+LOCKON_INLINE float sum_across_warp(const Tuple<float, N>& values) {
+  const bool odd = (thread_index() & Gap) != 0;
+  Tuple<float, (N + 1) / 2> halved;
+  LOCKON_UNROLL
+  for (int k = 0; k < N; k += 2) {
+    const float next = k + 1 < N ? values[k + 1] : (N == 1 ? values[0] : 0);
+    halved[k / 2] = (odd ? next : values[k]) + __shfl_xor_sync(whole_warp, odd ? values[k] : next, Gap);
+  }
+  if constexpr (Gap == 16) {
+    return halved[0];
+  } else {
+    return sum_across_warp<(N + 1) / 2, 2 * Gap>(halved);
+  }
+}
+
 }  // namespace detail
 
 class Team {
@@ -62,7 +84,7 @@ class Team {
 
   template <class Body>
   LOCKON_INLINE void for_items(int count, const Body& body) const {
-    for (int i = detail::thread_index(); i < count; i += exec::team_threads) body(i);
+    for (int i = detail::thread_index(); i < count; i += detail::team_size()) body(i);
     __syncthreads();
   }
 
@@ -73,7 +95,7 @@ class Team {
 
   template <class Body>
   LOCKON_INLINE void for_each(int rows, int columns, const Body& body) const {
-    detail::walk(detail::thread_index(), exec::team_threads, rows, columns, body);
+    detail::walk(detail::thread_index(), detail::team_size(), rows, columns, body);
     __syncthreads();
   }
 
@@ -81,31 +103,28 @@ class Team {
   LOCKON_INLINE Tuple<float, N> sum(int rows, int columns, const Body& body) const {
     static_assert(N * detail::warps * sizeof(float) <= exec::reserved_scratch);
     auto* by_warp = reinterpret_cast<float*>(shared_memory);
-    Tuple<float, N> total{};
-    detail::walk(detail::thread_index(), exec::team_threads, rows, columns, [&](int y, int x) {
-      const Tuple<float, N> terms = body(y, x);
-      LOCKON_UNROLL
-      for (int k = 0; k < N; ++k) total[k] += terms[k];
-    });
-    LOCKON_UNROLL
-    for (int k = 0; k < N; ++k) {
-      LOCKON_UNROLL
-      for (int gap = 16; gap > 0; gap /= 2) {
-        total[k] += __shfl_xor_sync(detail::whole_warp, total[k], gap);
-      }
-      if (threadIdx.x % 32 == 0) by_warp[(k * detail::warps) + (threadIdx.x / 32)] = total[k];
+#pragma unroll 1
+    for (int thread = detail::thread_index(); thread < exec::team_threads; thread += detail::team_size()) {
+      Tuple<float, N> partial{};
+      detail::walk(thread, exec::team_threads, rows, columns, [&](int y, int x) {
+        const Tuple<float, N> terms = body(y, x);
+        LOCKON_UNROLL
+        for (int k = 0; k < N; ++k) partial[k] += terms[k];
+      });
+      const float total = detail::sum_across_warp(partial);
+      if (thread % 32 < N) by_warp[((thread / 32) * N) + (thread % 32)] = total;
     }
     __syncthreads();
+    float total = 0;
     LOCKON_UNROLL
-    for (int k = 0; k < N; ++k) {
-      total[k] = 0;
-      LOCKON_UNROLL
-      for (int warp = 0; warp < detail::warps; ++warp) {
-        total[k] += by_warp[(k * detail::warps) + warp];
-      }
+    for (int warp = 0; warp < detail::warps; ++warp) {
+      total += by_warp[(warp * N) + min(detail::thread_index() % 32, N - 1)];
     }
+    Tuple<float, N> totals;
+    LOCKON_UNROLL
+    for (int k = 0; k < N; ++k) totals[k] = __shfl_sync(detail::whole_warp, total, k);
     __syncthreads();
-    return total;
+    return totals;
   }
 
   LOCKON_INLINE int arg_max(const float* values, int count) const {
@@ -118,7 +137,7 @@ class Team {
     };
     auto* by_warp = reinterpret_cast<Best*>(shared_memory);
     Best best{values[0], 0};
-    for (int i = detail::thread_index(); i < count; i += exec::team_threads) {
+    for (int i = detail::thread_index(); i < count; i += detail::team_size()) {
       best.offer({values[i], i});
     }
     LOCKON_UNROLL
@@ -128,8 +147,7 @@ class Team {
     }
     if (threadIdx.x % 32 == 0) by_warp[threadIdx.x / 32] = best;
     __syncthreads();
-    LOCKON_UNROLL
-    for (int warp = 0; warp < detail::warps; ++warp) best.offer(by_warp[warp]);
+    for (int warp = 0; warp < detail::team_size() / 32; ++warp) best.offer(by_warp[warp]);
     __syncthreads();
     return best.index;
   }
@@ -142,6 +160,7 @@ class Team {
     // Walking along diagonals keeps a warp's reads, and its writes, in different banks.
     for_each(rows, columns, [&](int diagonal, int x) {
       int y = diagonal + x;
+#pragma unroll 1
       while (y >= rows) y -= rows;
       to[(x * rows) + y] = from[(y * columns) + x];
     });
@@ -206,7 +225,7 @@ class Crew {
     // Warps are dealt out in turn, so that a short loop still uses every multiprocessor.
     const int thread = detail::thread_index();
     const int first = ((((thread / 32) * size_) + rank_) * 32) + (thread % 32);
-    detail::walk(first, size_ * exec::team_threads, rows, columns, body);
+    detail::walk(first, size_ * detail::team_size(), rows, columns, body);
     synchronize();
   }
 
@@ -218,7 +237,7 @@ class Crew {
 };
 
 template <class Job, void (*Function)(Crew, Job&, std::byte*)>
-__global__ void __launch_bounds__(exec::team_threads, 2) run_jobs(const exec::Batch batch) {
+__global__ void __launch_bounds__(exec::team_threads, LOCKON_BLOCKS) run_jobs(const exec::Batch batch) {
   static_assert(sizeof(Job) % sizeof(long long) == 0);
   const int crew_index = static_cast<int>(blockIdx.x) / batch.crew_size;
   const int crews = static_cast<int>(gridDim.x) / batch.crew_size;

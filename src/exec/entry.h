@@ -8,7 +8,7 @@ namespace lockon::exec {
 
 enum class Target : std::uint8_t { scalar, sse4, avx2, avx512, neon, cuda };
 
-/// The threads of a team on a GPU. It is fixed, since it decides the order of sums.
+/// The most threads in a team on a GPU.
 inline constexpr int team_threads = 256;
 /// Scratch that the executors use themselves.
 inline constexpr std::size_t reserved_scratch = 1024;

@@ -66,6 +66,7 @@ Executor::Executor(Device device, int threads, Target target)
 }
 
 int Executor::crew_size(std::size_t jobs) const {
+  if (getenv("CREW") && atoi(getenv("CREW"))) return atoi(getenv("CREW"));
   return static_cast<int>(std::max<std::size_t>(1, multiprocessors_ / std::max<std::size_t>(1, jobs)));
 }
 
@@ -75,7 +76,7 @@ void Executor::run(const Entry& kernel, const void* jobs, std::size_t job_bytes,
   const std::size_t workspace_bytes = aligned(needs.workspace_bytes);
   if (target_ == Target::cuda) {
     launch({.function = kernel.gpu,
-            .threads = team_threads,
+            .threads = count >= 4 * multiprocessors_ ? needs.busy_team_threads : team_threads,
             .shared_bytes = reserved_scratch + aligned(job_bytes) + needs.scratch_bytes},
            jobs, count, workspace_bytes);
     return;

@@ -21,6 +21,8 @@ std::string_view name(Target target);
 struct Needs {
   std::size_t workspace_bytes = 0;  ///< Shared by its crew.
   std::size_t scratch_bytes = 0;    ///< For each team.
+  /// The threads of a team on a GPU that has jobs enough. Small teams idle less at barriers.
+  int busy_team_threads = team_threads;
 };
 
 /// Runs batches of independent jobs on one device: over the CPU's threads, or in one GPU launch.

@@ -14,9 +14,9 @@
 /// A large function that is called from several places and compiled once.
 #define LOCKON_STAGE __device__ __noinline__ inline
 #define LOCKON_UNROLL _Pragma("unroll")
-/// Keeps eight iterations' loads in flight on a GPU.
+/// Keeps several iterations' loads in flight on a GPU.
 #define LOCKON_UNROLL_BY_8 _Pragma("unroll 8")
-#define LOCKON_UNROLL_BY_3 _Pragma("unroll 3")
+#define LOCKON_UNROLL_BY_4 _Pragma("unroll 4")
 /// A table that kernels may index at run time.
 #define LOCKON_TABLE __device__ constexpr
 #else
@@ -24,7 +24,7 @@
 #define LOCKON_STAGE [[gnu::noinline, gnu::flatten]] inline
 #define LOCKON_UNROLL _Pragma("GCC unroll 32")
 #define LOCKON_UNROLL_BY_8
-#define LOCKON_UNROLL_BY_3
+#define LOCKON_UNROLL_BY_4
 #define LOCKON_TABLE inline constexpr
 #endif
 

@@ -1,10 +1,10 @@
 #pragma once
 
-// Shrinks one channel along its axes with a box filter, at a bounded cost for each result.
+// Shrinks an image along its axes with a box filter, at a bounded cost for each result.
 
 #include <cstdint>
 
-#include "exec/lanes.h"
+#include "exec/crew.h"
 #include "geometry/channel.h"
 
 namespace lockon::LOCKON_TARGET {
@@ -15,6 +15,21 @@ struct Axis {
   float step;
 };
 
+/// The pixels and the weights that make each of `count` intervals, in scratch.
+struct AxisTaps {
+  int* table;  ///< For each tap, a row of pixels and a row of weights.
+  int count;
+  int groups;
+  int used;  ///< The taps of a group that can have any weight.
+
+  [[nodiscard]] LOCKON_INLINE int* pixels(int tap) const { return table + (2 * tap * count); }
+  [[nodiscard]] LOCKON_INLINE int* weights(int tap) const { return pixels(tap) + count; }
+};
+
+/// The means of `Count` channels over a square of `lanes` x `lanes` intervals, row by row.
+template <int Count>
+using Means = Tuple<Tuple<Float, lanes>, Count>;
+
 namespace detail {
 
 /// What the weights of one group of taps add up to, at most.
@@ -24,11 +39,6 @@ struct TapGroup {
   Int index[4];
   Int weight[4];
 };
-
-/// Taps come in groups of four. One group covers 3 pixels exactly, and up to 4.5 well.
-LOCKON_INLINE int tap_groups(float step, int most_taps) {
-  return step > 4.5F && most_taps >= 8 ? 2 : 1;
-}
 
 /// Group `group` of the taps for the intervals from number `first`. Where there are enough taps they
 /// weigh each pixel by its share of the interval. Otherwise they are spread over it in adjacent
@@ -103,47 +113,76 @@ class RowTaps {
   TapGroup taps_;
 };
 
-template <Depth Kind>
-LOCKON_INLINE void add_tile(const Channel& channel, Axis across, Axis down, int x, int y,
-                            int most_taps, float weight, Float (&tile)[lanes]) {
-  const int column_groups = tap_groups(across.step, most_taps);
-  const int row_groups = tap_groups(down.step, most_taps);
-  const float scale = weight / float{tap_total * tap_total};
+/// `Count` channels that lie in neighboring bytes.
+template <Depth Kind, int Count>
+LOCKON_INLINE Means<Count> tile_means(const Channel& channel, AxisTaps across, AxisTaps down, int x,
+                                      int y) {
+  assume_scratch(across.table);
+  assume_scratch(down.table);
   const std::uint8_t* data = channel.data;
   const std::int64_t row_stride = channel.row_stride;
-  for (int i = 0; i < column_groups; ++i) {
+  Means<Count> means{};
+  for (int first = 0; first < 4 * across.groups; first += 4) {
+    TapGroup taps;
+    LOCKON_UNROLL
+    for (int tap = 0; tap < 4; ++tap) {
+      taps.index[tap] = load(across.pixels(first + tap) + x);
+      taps.weight[tap] = load(across.weights(first + tap) + x);
+    }
     RowTaps<Kind> columns;
-    columns.aim(channel, area_taps(across, x, i, column_groups, channel.width));
-    for (int j = 0; j < row_groups; ++j) {
-      const TapGroup rows = area_taps(down, y, j, row_groups, channel.height);
-      for (int row = 0; row < lanes; ++row) {
-        Float total{};
+    columns.aim(channel, taps);
+    for (int row = 0; row < lanes; ++row) {
+      Float totals[Count] = {};
+      LOCKON_UNROLL_BY_4
+      for (int tap = 0; tap < down.used * down.groups; ++tap) {
+        const std::uint8_t* pixels = data + (down.pixels(tap)[y + row] * row_stride);
+        const float weight = to_float(down.weights(tap)[y + row]);
         LOCKON_UNROLL
-        for (int tap = 0; tap < 4; ++tap) {
-          if (tap >= 2 && down.step <= to_float(tap - 1)) break;  // These taps weigh nothing.
-          total += columns.sum(data + (lane(rows.index[tap], row) * row_stride)) *
-                   lane(to_float(rows.weight[tap]), row);
-        }
-        tile[row] += total * scale;
+        for (int c = 0; c < Count; ++c) totals[c] += columns.sum(pixels + c) * weight;
       }
+      LOCKON_UNROLL
+      for (int c = 0; c < Count; ++c) means[c][row] += totals[c] * (1.0F / (tap_total * tap_total));
     }
   }
+  return means;
 }
 
 }  // namespace detail
 
-/// Adds `weight` times the means of `channel` over a square of `lanes` x `lanes` intervals, from
-/// interval (x, y), to `tile`. It reads at most `most_taps` (4 or 8) pixels along each axis for each.
-/// The border is repeated, and a float that is not finite counts as 0.
-LOCKON_INLINE void add_area_means(const Channel& channel, Axis across, Axis down, int x, int y,
-                                  int most_taps, float weight, Float (&tile)[lanes]) {
-  if (channel.depth == Depth::u8) {
-    detail::add_tile<Depth::u8>(channel, across, down, x, y, most_taps, weight, tile);
-  } else if (channel.depth == Depth::u16) {
-    detail::add_tile<Depth::u16>(channel, across, down, x, y, most_taps, weight, tile);
-  } else {
-    detail::add_tile<Depth::f32>(channel, across, down, x, y, most_taps, weight, tile);
+/// Takes scratch for the taps of `count` intervals: at most `most_taps` (4 or 8) for each.
+LOCKON_INLINE AxisTaps reserve_taps(Team& team, Axis axis, int count, int most_taps) {
+  // Taps come in groups of four. One group covers 3 pixels exactly, and up to 4.5 well.
+  const int groups = axis.step > 4.5F && most_taps >= 8 ? 2 : 1;
+  const bool whole_pixels = axis.step == 1 && axis.origin == floor(axis.origin);
+  const int used = whole_pixels ? 1 : min(to_int(axis.step - 1e-4F) + 2, 4);
+  return {.table = team.scratch<int>(8 * groups * count), .count = count, .groups = groups, .used = used};
+}
+
+/// Fills in the taps of the intervals from `first`, on an axis of `size` pixels. The border is
+/// repeated.
+LOCKON_INLINE void plan_taps(const AxisTaps& taps, Axis axis, int size, int first) {
+  for (int group = 0; group < taps.groups; ++group) {
+    const detail::TapGroup four = detail::area_taps(axis, first, group, taps.groups, size);
+    LOCKON_UNROLL
+    for (int tap = 0; tap < 4; ++tap) {
+      store(taps.pixels((4 * group) + tap) + first, four.index[tap]);
+      store(taps.weights((4 * group) + tap) + first, four.weight[tap]);
+    }
   }
+}
+
+/// The means of `channel` from interval (x, y). A float that is not finite counts as 0.
+LOCKON_STAGE Means<1> area_means(const Channel& channel, AxisTaps across, AxisTaps down, int x,
+                                 int y) {
+  if (channel.depth == Depth::u8) return detail::tile_means<Depth::u8, 1>(channel, across, down, x, y);
+  if (channel.depth == Depth::u16) return detail::tile_means<Depth::u16, 1>(channel, across, down, x, y);
+  return detail::tile_means<Depth::f32, 1>(channel, across, down, x, y);
+}
+
+/// The same for an 8-bit channel and for those in the two bytes after it, which share its addresses.
+LOCKON_STAGE Means<3> interleaved_means(const Channel& first, AxisTaps across, AxisTaps down, int x,
+                                        int y) {
+  return detail::tile_means<Depth::u8, 3>(first, across, down, x, y);
 }
 
 }  // namespace lockon::LOCKON_TARGET

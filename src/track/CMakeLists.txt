@@ -6,7 +6,9 @@ lockon_kernels(lockon track_kernel.cpp)
 target_sources(lockon PRIVATE
   assignment.cpp association.cpp association_options.cpp point_grid.cpp saved_tracker.cpp
   target.cpp target_table.cpp tracker_update.cpp)
-lockon_tests(assignment_test.cpp association_test.cpp saved_tracker_test.cpp tracker_batch_test.cpp)
+lockon_tests(
+  assignment_test.cpp association_test.cpp saved_tracker_test.cpp track_kernel_test.cpp
+  tracker_batch_test.cpp tracker_test.cpp)
 
 target_sources(lockon PRIVATE frame_color.cpp)
 lockon_operator_kernels(lockon frame_color_kernel.cpp)

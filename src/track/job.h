@@ -40,7 +40,8 @@ struct Blob {
 struct Evidence {
   float peak;   ///< The filter's response.
   float match;  ///< The correlation with the template of its shape.
-  float color;  ///< The share of the box that has its colors.
+  float color;  ///< The share of the box that has its colors,
+  float clutter;  ///< and of a ring around it.
 };
 
 /// All that is known of a target, but for the planes that it has learned.
@@ -54,7 +55,6 @@ struct TargetState {
   int age;          ///< The frames in which it has been found.
   Evidence usual;
   float likeness;  ///< How like its first template it still is, from 0 to 1.
-  float color_quality;
   float spin;
   Vector first_size;
   Blob first_blob;

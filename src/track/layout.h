@@ -55,6 +55,14 @@ constexpr int color_canvas_side(const Grid& grid) { return ((canvas_side(grid) /
 inline constexpr Grid shape_grid{.rows = 16, .columns = 16};
 inline constexpr int color_bins = 15 * 15 * 16;
 
+/// The numbers that shape a confined filter.
+namespace confined {
+inline constexpr float support = 0.97F;      ///< The part of the target's size that it covers.
+inline constexpr float support_edge = 1.5F;  ///< The cells over which that fades.
+inline constexpr int first_steps = 6;        ///< The steps that it takes in the first frame,
+inline constexpr float first_inertia = 0.05F;  ///< and its inertia in them.
+}  // namespace confined
+
 /// The buffers of one window on its way from pixels to spectra.
 struct Sample {
   float* patch;     ///< Gray pixels, as hog.h lays them out.
@@ -170,9 +178,10 @@ constexpr std::size_t scratch_bytes(const TrackerParameters& p) {
   const auto larger = [](int a, int b) { return a > b ? a : b; };
   const Grid grid = window_grid(p);
   const int transforms = (6 * (grid.cells() + 48)) + (p.hypotheses.scales * 1088);
-  const int floats = larger(larger(binning(grid), binning(shape_grid)),
+  const int taps = 4 * p.window.taps * canvas_side(grid);
+  const int floats = larger(larger(larger(binning(grid), binning(shape_grid)), taps),
                             larger(transforms, p.color.weight > 0 ? color_bins : 0));
-  return (floats * sizeof(float)) + 4096;
+  return (floats * sizeof(float)) + 2560;
 }
 
 }  // namespace lockon::track

@@ -72,7 +72,6 @@ constexpr std::array fields{
     LOCKON_FIELD(color.weight, 0, 2),
     LOCKON_FIELD(color.learning_rate, 0, 0.5),
     LOCKON_FIELD(search.lost_below, 0, 1),
-    LOCKON_FIELD(search.found_above, 0, 1),
     LOCKON_FIELD(search.windows, 0, 64, 1),
 };
 
@@ -85,8 +84,8 @@ const Field& find(std::string_view name) {
 TrackerParameters classic() {
   TrackerParameters p;
   p.window = {.padding = 1.5F, .squareness = 0};
-  p.features = {.gradient_channels = 31, .color_name_weight = 1};
-  p.filter = {.kind = FilterKind::gaussian, .label_sigma = 0.1F};
+  p.features = {.gradient_channels = 31, .luma_weight = 1, .chroma_weight = 1, .color_name_weight = 1};
+  p.filter = {.kind = FilterKind::gaussian, .label_sigma = 0.1F, .learning_rate = 0.02F};
   p.hypotheses = {.scales = 5, .angles = 3};
   p.shape.enabled = false;
   p.color.weight = 0;

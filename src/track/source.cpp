@@ -134,11 +134,12 @@ Source describe(const Frame& frame) {
   if (first.channels < 3) fail("a color frame has {} channels: expected 3 or 4", first.channels);
   const auto [red, blue] = luma_shares(ColorMatrix::bt601);
   const std::array shares{red, 1 - red - blue, blue};
+  source.interleaved = first.depth == Depth::u8 && first.channel_stride == 1;
   for (int c = 0; c < 3; ++c) {
-    const int index = frame.format == PixelFormat::rgb ? c : 2 - c;
-    source.channels[c] = as_channel(first.channel(index), source.transposed);
-    source.to_gray[c] = shares[c] * unit;
-    source.to_rgb[c][c] = unit;
+    const int color = frame.format == PixelFormat::rgb ? c : 2 - c;
+    source.channels[c] = as_channel(first.channel(c), source.transposed);
+    source.to_gray[c] = shares[color] * unit;
+    source.to_rgb[color][c] = unit;
   }
   return source;
 }

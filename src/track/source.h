@@ -13,6 +13,8 @@ struct Source {
   int height = 0;
   /// The channels' rows run down the picture. Kernels always read along rows in memory.
   bool transposed = false;
+  /// There are three channels, in neighboring bytes.
+  bool interleaved = false;
   /// Nothing says which values are black and white, so each target measures them when it starts.
   bool unknown_levels = false;
   /// The second and third channels' pixels for each of the first's, along and across rows.

@@ -39,16 +39,16 @@ LOCKON_INLINE Pose fit_blob(Pose pose, const Blob& blob, const Blob& first, floa
   DBG(8, trust);
   const float wider = logf(blob.spread.x / first.spread.x);
   const float taller = logf(blob.spread.y / first.spread.y);
-  const float scale = (wider + taller) / 2 * trust * K(bscale, 0);
+  const float scale = (wider + taller) / 2 * trust * K(bscale, .08);
   const float aspect = (wider - taller) / 2 * trust * K(baspect, 0);
   const float xx = square(blob.spread.x * pose.size.x);
   const float yy = square(blob.spread.y * pose.size.y);
   const float xy = (blob.skew - first.skew) * pose.size.x * pose.size.y;
   // A round blob has no tilt.
   const float tilt = xy * (xx - yy) / (square(xx - yy) + (4 * xy * xy) + (K(bround, 0.2) * square(xx + yy)));
-  return {.center = window_of(pose, {2, 2}).at((blob.center - first.center * K(bcalc, 1)) * (trust * K(bpos, 0))),
+  return {.center = window_of(pose, {2, 2}).at((blob.center - first.center * K(bcalc, 1)) * (trust * K(bpos, .2))),
           .size = pose.size * Vector{expf(scale + aspect), expf(scale - aspect)},
-          .angle = pose.angle + (tilt * trust * K(bangle, 0))};
+          .angle = pose.angle + (tilt * trust * K(bangle, .3))};
 }
 
 }  // namespace lockon::LOCKON_TARGET

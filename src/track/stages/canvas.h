@@ -40,12 +40,88 @@ LOCKON_INLINE void place(Layer& layer, Vector center, Vector step, Vector span, 
   layer.rows = fit(center.y, step.y, span.y, layer.down);
 }
 
-LOCKON_STAGE void add_channel(const Source& source, int index, const Layer& layer, int x, int y,
-                              int taps, float weight, Float (&tile)[lanes]) {
-  const float sx = index == 0 ? 1 : source.chroma_scale[0];
-  const float sy = index == 0 ? 1 : source.chroma_scale[1];
-  add_area_means(source.channels[index], {layer.across.origin * sx, layer.across.step * sx},
-                 {layer.down.origin * sy, layer.down.step * sy}, x, y, taps, weight, tile);
+/// The taps of a layer: across and down the frame's first channel, then likewise for its others.
+struct LayerTaps {
+  AxisTaps axes[4];
+};
+
+LOCKON_INLINE LayerTaps plan_layer(Team& team, const Source& source, const Layer& layer,
+                                   int most_taps, bool with_chroma) {
+  const auto axis = [&](int i) {
+    const Axis& own = i % 2 == 0 ? layer.across : layer.down;
+    const float scale = i < 2 ? 1 : source.chroma_scale[i % 2];
+    return Axis{.origin = own.origin * scale, .step = own.step * scale};
+  };
+  const bool separate = with_chroma && source.chroma_scale[0] * source.chroma_scale[1] != 1;
+  LayerTaps taps;
+  LOCKON_UNROLL
+  for (int i = 0; i < 4; ++i) {
+    taps.axes[i] = i >= 2 && !separate
+                       ? taps.axes[i - 2]
+                       : reserve_taps(team, axis(i), i % 2 == 0 ? layer.columns : layer.rows, most_taps);
+  }
+  team.for_each(layer.columns + layer.rows, [&](int place) {
+    const bool down = place >= layer.columns;
+    LOCKON_UNROLL
+    for (int kind = 0; kind < 2; ++kind) {
+      if (kind == 1 && !separate) break;
+      const Channel& channel = source.channels[kind];
+      plan_taps(down ? taps.axes[(2 * kind) + 1] : taps.axes[2 * kind], axis((2 * kind) + (down ? 1 : 0)),
+                down ? channel.height : channel.width, down ? place - layer.columns : place);
+    }
+  });
+  return taps;
+}
+
+/// The means of the first `count` channels from (x, y) in a layer. The others are 0.
+LOCKON_INLINE Means<3> channel_means(const Source& source, int count, const LayerTaps& taps, int x,
+                                     int y) {
+  if (source.interleaved) return interleaved_means(source.channels[0], taps.axes[0], taps.axes[1], x, y);
+  Means<3> means;
+  LOCKON_UNROLL
+  for (int c = 0; c < 3; ++c) {
+    const int across = c == 0 ? 0 : 2;
+    means[c] = c < count ? area_means(source.channels[c], taps.axes[across], taps.axes[across + 1], x, y)[0]
+                         : Tuple<Float, lanes>{};
+  }
+  return means;
+}
+
+LOCKON_INLINE Float mix_channels(const Means<3>& means, int row, const float (&w)[4]) {
+  // Levels that a target measured for itself may be exceeded later.
+  return clamp((w[0] * means[0][row]) + (w[1] * means[1][row]) + (w[2] * means[2][row]) + w[3],
+               -4.0F, 5.0F);
+}
+
+LOCKON_STAGE void paint_color(Crew crew, const Layer color, bool binned, const Source& source) {
+  assume_scratch(&source);
+  const LayerTaps taps = plan_layer(crew.team(), source, color, 4, true);
+  const int plane = color.rows * color.columns;
+  crew.for_each(color.rows / lanes, color.columns, [&](int tile, int x) {
+    const Means<3> means = channel_means(source, source.channel_count, taps, x, tile * lanes);
+    for (int y = 0; y < lanes; ++y) {
+      float* to = color.data + (((tile * lanes) + y) * color.columns) + x;
+      Tuple<Float, 3> rgb;
+      LOCKON_UNROLL
+      for (int c = 0; c < 3; ++c) {
+        rgb[c] = mix_channels(means, y, source.to_rgb[c]);
+        store(to + (c * plane), rgb[c]);
+      }
+      if (binned) store(to + (3 * plane), color_bin(rgb));
+    }
+  });
+}
+
+LOCKON_STAGE void paint_gray(Crew crew, const Layer gray, const Source& source, int most_taps) {
+  assume_scratch(&source);
+  const LayerTaps taps = plan_layer(crew.team(), source, gray, most_taps, false);
+  const int count = source.to_gray[1] == 0 ? 1 : 3;
+  crew.for_each(gray.rows / lanes, gray.columns, [&](int tile, int x) {
+    const Means<3> means = channel_means(source, count, taps, x, tile * lanes);
+    for (int y = 0; y < lanes; ++y) {
+      store(gray.data + (((tile * lanes) + y) * gray.columns) + x, mix_channels(means, y, source.to_gray));
+    }
+  });
 }
 
 }  // namespace detail
@@ -70,42 +146,9 @@ LOCKON_INLINE void place_canvas(Canvas& canvas, const Source& source, const Wind
                 {max(step.x * 2, 1.0F), max(step.y * 2, 1.0F)}, span, color_canvas_side(grid));
 }
 
-LOCKON_STAGE void paint_canvas(Crew crew, const Canvas& canvas, const Source& source, int taps) {
-  // Levels that a target measured for itself may be exceeded later.
-  const auto bounded = [](Float value) { return clamp(value, -4.0F, 5.0F); };
-  const Layer color = canvas.color;
-  crew.aside().for_each(color.rows / lanes, color.columns, [&](int tile, int x) {
-    Float means[3][lanes] = {};
-    LOCKON_UNROLL
-    for (int c = 0; c < 3; ++c) {
-      if (c >= source.channel_count) break;
-      detail::add_channel(source, c, color, x, tile * lanes, 4, 1, means[c]);
-    }
-    const int plane = color.rows * color.columns;
-    for (int y = 0; y < lanes; ++y) {
-      float* to = color.data + (((tile * lanes) + y) * color.columns) + x;
-      Tuple<Float, 3> rgb;
-      LOCKON_UNROLL
-      for (int c = 0; c < 3; ++c) {
-        const float* w = source.to_rgb[c];
-        rgb[c] = bounded((w[0] * means[0][y]) + (w[1] * means[1][y]) + (w[2] * means[2][y]) + w[3]);
-        store(to + (c * plane), rgb[c]);
-      }
-      if (canvas.binned) store(to + (3 * plane), color_bin(rgb));
-    }
-  });
-  const Layer gray = canvas.gray;
-  crew.for_each(gray.rows / lanes, gray.columns, [&](int tile, int x) {
-    Float means[lanes] = {};
-    for (int c = 0; c < source.channel_count; ++c) {
-      if (source.to_gray[c] == 0) continue;
-      detail::add_channel(source, c, gray, x, tile * lanes, taps, source.to_gray[c], means);
-    }
-    for (int y = 0; y < lanes; ++y) {
-      store(gray.data + (((tile * lanes) + y) * gray.columns) + x,
-            bounded(means[y] + source.to_gray[3]));
-    }
-  });
+LOCKON_INLINE void paint_canvas(Crew crew, const Canvas& canvas, const Source& source, int taps) {
+  detail::paint_color(crew.aside(), canvas.color, canvas.binned, source);
+  detail::paint_gray(crew, canvas.gray, source, taps);
 }
 
 /// Samples a layer of the canvas at positions in a window.

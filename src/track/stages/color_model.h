@@ -25,7 +25,7 @@ LOCKON_STAGE void map_colors(Crew crew, const Context& c, bool known) {
     const Float target = gather(targets, to_int(bin));
     const Float around = gather(surroundings, to_int(bin));
     store(likelihood + (y * map.columns) + x,
-          (target + (rare * K(cprior, 0.3))) / (target + (around * K(cbg, 1)) + rare));
+          (target + (rare * K(cprior, 0.3))) / (target + (around * K(cbg, 1.4)) + rare));
   });
 }
 

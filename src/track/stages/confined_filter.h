@@ -29,8 +29,8 @@ LOCKON_STAGE void learn_confined(Crew crew, const Context& c, Vector shift, floa
     phases.re[i] = cosf(angle);
     phases.im[i] = sinf(angle);
     const float extent = down ? c.state().extent.y : c.state().extent.x;
-    const float depth = (extent * K(sup, 1) / 2) + K(supadd, 0) - abs(to_float(k) - (to_float(count - 1) / 2));
-    support[i] = clamp(depth / K(supsoft, 1) + 0.5F, 0.0F, 1.0F);
+    const float depth = (extent * confined::support / 2) - abs(to_float(k) - (to_float(count - 1) / 2));
+    support[i] = clamp((depth / confined::support_edge) + 0.5F, 0.0F, 1.0F);
   });
 
   const float cells = to_float(grid.cells());

@@ -50,6 +50,7 @@ LOCKON_STAGE void start_target(Crew crew, Context& c) {
     state.extent = detail::choose_extent(p.window, c.grid(), state.pose.size);
     state.first_size = state.pose.size;
     state.likeness = 1;
+    state.usual = {p.filter.kind == FilterKind::confined ? K(peak0, 0.25) : K(kpeak0, 0.5), K(match0, 0.6), 1};
   });
   crew.aside().for_each_team(1, [&](Team team, int /*task*/) { detail::make_label(team, c); });
   look_at(crew, c, state.pose);
@@ -64,7 +65,7 @@ LOCKON_STAGE void start_target(Crew crew, Context& c) {
   detail::sample_pose(crew, c);
   if (c.has_colors()) {
     const Blob blob = measure_blob(crew.team(), c, state.pose);
-    crew.team().once([&] { state.first_blob = blob; state.usual.color = blob.inside; state.color_quality = max(blob.inside - blob.around, 0.0F); });
+    crew.team().once([&] { state.first_blob = blob; state.usual.color = blob.inside; state.usual.clutter = blob.around; });
   }
   if (p.filter.kind != FilterKind::confined) {
     learn_kernel(crew, c.work.samples, p.filter, c.model, 1);
@@ -73,9 +74,9 @@ LOCKON_STAGE void start_target(Crew crew, Context& c) {
   crew.for_each(channel_count(p.features), c.grid().cells(), [&](int channel, int k) {
     store(c.model.spectra + (channel * c.grid().pitch()) + k, Float{});
   });
-  for (int step = 0; step < K(iter0, 4); ++step) {
+  for (int step = 0; step < confined::first_steps; ++step) {
     sum_cross_power(crew, c.work.samples, 1, c.model.spectra);
-    learn_confined(crew, c, {}, K(mu0, 0.05), 1, K(gain0, 1));
+    learn_confined(crew, c, {}, confined::first_inertia, 1, 1);
   }
 }
 
@@ -87,15 +88,14 @@ LOCKON_STAGE void learn_target(Crew crew, Context& c, float strength) {
   const bool confined = p.filter.kind == FilterKind::confined;
   // A confined filter learns from the spectra that it has just searched, with its label moved.
   const bool resample = !confined || hypothesis_count(p) > 1 || K(again, 0) > 0;
-  crew.synchronize();  // Other teams may still be fitting to what is about to change.
   if (resample) detail::sample_pose(crew, c);
   if (p.shape.enabled) {
-    learn_shape(crew.aside(), c, max(p.shape.learning_rate, K(searly, 0) / to_float(state.age + 1)) * strength,
+    learn_shape(crew.aside(), c, max(p.shape.learning_rate, K(searly, .5) / to_float(state.age + 1)) * strength,
                 p.shape.anchor * powf(clamp(state.likeness, 0.01F, 1.0F), K(anchorp, 2)));
   }
   if (c.has_colors()) {
     crew.aside().for_each_team(1, [&](Team team, int /*task*/) {
-      learn_colors(team, c, state.pose, p.color.learning_rate * strength);
+      learn_colors(team, c, state.pose, max(p.color.learning_rate, K(cearly, .7) / to_float(state.age + 2)) * strength);
     });
   }
   const float rate = p.filter.learning_rate * strength;
@@ -104,7 +104,7 @@ LOCKON_STAGE void learn_target(Crew crew, Context& c, float strength) {
     return;
   }
   if (resample) sum_cross_power(crew, c.work.samples, 1, c.model.spectra);
-  learn_confined(crew, c, c.window.cells_to(state.pose.center), p.filter.inertia, 1 - rate, K(gain, 0.2) * strength);
+  learn_confined(crew, c, c.window.cells_to(state.pose.center), p.filter.inertia, 1 - rate, K(gain, .27) * strength);
 }
 
 }  // namespace lockon::LOCKON_TARGET

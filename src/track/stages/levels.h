@@ -17,10 +17,16 @@ LOCKON_STAGE Levels measure_levels(Team team, const Source& source) {
   auto* negated = team.scratch<float>(count);
   for (int c = 0; c < source.channel_count; ++c) {
     const Channel& channel = source.channels[c];
+    const Axis axes[2] = {{0, to_float(channel.width) / side}, {0, to_float(channel.height) / side}};
+    Team planner = team;
+    const AxisTaps across = reserve_taps(planner, axes[0], side, 4);
+    const AxisTaps down = reserve_taps(planner, axes[1], side, 4);
+    team.for_each(side, [&](int first) {
+      plan_taps(across, axes[0], channel.width, first);
+      plan_taps(down, axes[1], channel.height, first);
+    });
     team.for_each(side / lanes, side, [&](int tile, int x) {
-      Float means[lanes] = {};
-      add_area_means(channel, {0, to_float(channel.width) / side},
-                     {0, to_float(channel.height) / side}, x, tile * lanes, 4, 1, means);
+      const Tuple<Float, lanes> means = area_means(channel, across, down, x, tile * lanes)[0];
       for (int y = 0; y < lanes; ++y) {
         const int i = (((c * side) + (tile * lanes) + y) * side) + x;
         store(values + i, means[y]);

@@ -51,11 +51,11 @@ LOCKON_STAGE Peak find_peak(Team team, const Context& c, const Samples& samples,
   const float* total = filtered;
   if (c.has_colors()) {
     const float* colors = c.work.color_response;
-    const float weight = p.color.weight * mix(1.0F, c.state().color_quality * 2, K(cq, 0));
+    const float weight = p.color.weight * mix(1.0F, max(c.state().usual.color - c.state().usual.clutter, 0.0F) * 2, K(cq, .5));
     team.for_each(grid.rows, grid.columns, [&](int y, int x) {
       const int k = y * grid.columns + x;
       const Float d = (square(ramp(x) - to_float(grid.columns / 2)) + square(to_float(y - grid.rows / 2))) * (4 / to_float(grid.cells()));
-      store(response.im + k, (load(filtered + k) * (1 + K(cmul, 0) * (load(colors + k) - 0.5F)) + (load(colors + k) * weight)) * (1 - K(prior, 0) * d));
+      store(response.im + k, (load(filtered + k) * (1 + K(cmul, .6) * (load(colors + k) - 0.5F)) + (load(colors + k) * weight)) * (1 - K(prior, .6) * d));
     });
     total = response.im;
   }
@@ -115,7 +115,7 @@ LOCKON_STAGE void describe_windows(Crew crew, const Context& c, const Window* wi
   const FeatureParameters& features = c.parameters().features;
   // Channels are transformed in pairs. The likelihood makes up an odd count.
   if (const int used = described_channels(features); used % 2 == 1) {
-    const float weight = c.has_colors() ? K(wlike, 0.5) : 0;
+    const float weight = c.has_colors() ? K(wlike, .4) : 0;
     const float* likelihood = c.work.likelihood;
     crew.aside().for_each(count * grid.rows, grid.columns, [&](int row, int x) {
       const int y = row % grid.rows;
@@ -145,7 +145,7 @@ LOCKON_STAGE Found locate(Crew crew, Context& c, Pose base, float flat) {
   if (c.has_colors()) {
     map_colors(crew, c, true);
     crew.aside().for_each_team(1, [&](Team team, int /*task*/) {
-      pool_likelihood(team, c.work, c.state().extent * K(cbox, 1), c.work.color_response);
+      pool_likelihood(team, c.work, c.state().extent * K(cbox, .8), c.work.color_response);
     });
   }
   const Samples samples = h.scales == 1 ? c.work.samples : c.work.scaled;

@@ -49,28 +49,25 @@ LOCKON_INLINE Vector inside(Vector point, Vector size) {
 /// searched is the one around the result.
 LOCKON_STAGE Found search(Crew crew, Context& c, Pose guess, Found home) {
   const TargetState& state = c.state();
-  const int windows = state.lost_frames == 0 ? to_int(K(wtrack, 2)) : c.parameters().search.windows;
+  const int windows = state.lost_frames == 0 ? to_int(K(wtrack, 1)) : c.parameters().search.windows;
   const float side = mean_side(guess.size);
   const float lost = to_float(min(state.lost_frames, 10000));
-  const float reach = min(side * (K(reach0, 1) + (K(reach1, 0.25) * lost)), length(c.frame_size()) * 0.6F);
+  const float reach = min(side * (K(reach0, 1) + (K(reach1, .15) * lost)), length(c.frame_size()) * 0.6F);
   Pose best = guess;
-  float most = home.peak.value * (state.lost_frames == 0 ? K(jump, 1.15) : K(jumpl, 1));
+  float most = home.peak.value * (state.lost_frames == 0 ? K(jump, 1.5) : K(jumpl, 1));
   bool moved = false;
   for (int i = 0; i < windows; ++i) {
     Pose pose = guess;
     if (i == 0 && c.has_colors() && K(pcolor, 1) > 0) {
       pose.center = detail::propose_by_color(crew, c, guess, clamp(reach / side * 0.6F + K(zoom0, 1.2), 1.0F, K(zoom1, 4)));
-    } else if (state.lost_frames == 0) {
-      if (i == 1) pose.center = guess.center + state.velocity * c.job->frames;
-      else { pose.center = home.pose.center; pose.angle += (i == 2 ? 1 : -1) * K(turn, 0.25); }
     } else {
       const Vector way = detail::scatter((state.lost_frames * windows) + i);
       pose.center = guess.center + (way * (reach + side * K(near, 1) / max(length(way), 0.01F)));
     }
     pose.center = inside(pose.center, c.frame_size());
-    const Found found = locate(crew, c, pose, K(sflatw, 0.5));
+    const Found found = locate(crew, c, pose, K(sflatw, .4));
     const float distance = length(found.pose.center - guess.center) / (side + reach);
-    const float worth = found.peak.value / (1 + (K(dpen, 0.15) * distance));
+    const float worth = found.peak.value / (1 + (K(dpen, .12) * distance));
     if (worth > most) {
       most = worth;
       best = found.pose;

@@ -26,7 +26,7 @@ namespace detail {
 /// The target's size in the cells of the shape's sample.
 LOCKON_INLINE Vector shape_extent(const TargetState& state) {
   const float stretch = powf(state.extent.x / state.extent.y, K(ssq, 0.5) / 2);
-  return {min(K(sext, 10) * stretch, K(smax, 13)), min(K(sext, 10) / stretch, K(smax, 13))};
+  return {min(K(sext, 11) * stretch, K(smax, 13)), min(K(sext, 11) / stretch, K(smax, 13))};
 }
 
 /// A slope across, down and round.
@@ -65,7 +65,7 @@ LOCKON_INLINE CellSums sum_cell(const float* sample, const float* known, const f
   constexpr int pitch = shape_grid.pitch();
   const int bins = orientation_bins(features);
   CellSums sums;
-  LOCKON_UNROLL_BY_3
+  LOCKON_UNROLL_BY_4
   for (int bin = 0; bin < bins; ++bin) {
     const int at = bin * pitch;
     add_slopes(sums, sample + at, known + at, (bin + 1 == bins ? 1 - bins : 1) * pitch,
@@ -127,7 +127,7 @@ LOCKON_INLINE Tuple<Float, shape_sums> shape_terms(const CellSums& cell, Float u
 
 /// Solves the normal equations, damped in proportion to the template's texture.
 LOCKON_INLINE Tuple<float, unknowns> solve_shape(const Tuple<float, shape_sums>& sums) {
-  const float damping[unknowns] = {K(dpos, 0.1), K(dpos, 0.1), K(dscale, 1), K(daspect, 4), K(dangle, 2)};
+  const float damping[unknowns] = {K(dpos, 0.1), K(dpos, 0.1), K(dscale, 1), K(daspect, 4), K(dangle, 2.5)};
   float rows[unknowns][unknowns + 1];
   LOCKON_UNROLL
   for (int a = 0; a < unknowns; ++a) {
@@ -171,7 +171,7 @@ LOCKON_STAGE ShapeFit fit_shape(Team team, const Context& c, Pose pose) {
   const float* first = c.model.first_template;
   constexpr int side = shape_grid.columns;
   const auto fade = [](Float offset, float size) {
-    return taper(offset, min(size * K(swide, 1.6), side - 1.0F), K(sflat, 0.3));
+    return taper(offset, min(size * K(swide, 1.7), side - 1.0F), K(sflat, 0.3));
   };
   const auto sums = team.sum<detail::shape_sums>(side - 2, side, [&](int row, int x) {
     const int at = ((row + 1) * side) + x;
@@ -187,7 +187,7 @@ LOCKON_STAGE ShapeFit fit_shape(Team team, const Context& c, Pose pose) {
   const auto correlation = [&](int with) {
     return products[2 + with] / sqrt(max(products[0] * products[with], K(nfloor, 1e-3)));
   };
-  const float q = powf(clamp(correlation(1) / K(sq0, 0.7), 0.01F, 1.5F), K(sqp, 0));
+  const float q = powf(clamp(correlation(1) / K(sq0, 0.7), 0.01F, 1.5F), K(sqp, 1));
   const float scale = bounded(step[2] * p.scale_gain * q, 0.08F);
   const float aspect = bounded(step[3] * p.aspect_gain * q, 0.06F);
   return {.pose = {.center = window.at(Vector{bounded(step[0], 1), bounded(step[1], 1)} * K(gpos, 0.5)),

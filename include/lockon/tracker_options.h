@@ -42,8 +42,8 @@ struct FeatureParameters {
 };
 
 enum class FilterKind : std::uint8_t {
-  gaussian,     ///< KCF with a Gaussian kernel (Henriques et al. 2015).
-  linear,       ///< KCF with a linear kernel.
+  gaussian,  ///< KCF with a Gaussian kernel (Henriques et al. 2015).
+  linear,    ///< KCF with a linear kernel.
   confined,  ///< Confined to the target and tied to its past (STRCF, Li et al. 2018).
 };
 
@@ -52,8 +52,8 @@ struct FilterParameters {
   FilterKind kind = FilterKind::confined;
   /// The width of the desired response, in the target's mean sides.
   float label_sigma = 0.075F;
-  float kernel_sigma = 0.5F;    ///< For `gaussian`.
-  float ridge = 1e-4F;          ///< For `gaussian` and `linear`.
+  float kernel_sigma = 0.5F;     ///< For `gaussian`.
+  float ridge = 1e-4F;           ///< For `gaussian` and `linear`.
   float learning_rate = 0.005F;  ///< The share of the filter that each frame replaces.
   /// For `confined`: how strongly it holds on to the filter of the frame before.
   float inertia = 0.15F;
@@ -88,7 +88,7 @@ struct ColorParameters {
 
 /// When a target counts as lost, and how hard it is looked for.
 struct SearchParameters {
-  float lost_below = 0.27F;   ///< A score.
+  float lost_below = 0.27F;  ///< A score.
   int windows = 3;           ///< The other windows that are tried in each frame while it is lost.
 };
 

@@ -7,9 +7,6 @@
 #include "exec/entry.h"
 #include "exec/lanes.h"
 
-#ifndef LOCKON_BLOCKS
-#define LOCKON_BLOCKS 2
-#endif
 namespace lockon::cuda {
 
 extern __shared__ __align__(64) std::byte shared_memory[];
@@ -55,7 +52,8 @@ LOCKON_INLINE float sum_across_warp(const Tuple<float, N>& values) {
   LOCKON_UNROLL
   for (int k = 0; k < N; k += 2) {
     const float next = k + 1 < N ? values[k + 1] : (N == 1 ? values[0] : 0);
-    halved[k / 2] = (odd ? next : values[k]) + __shfl_xor_sync(whole_warp, odd ? values[k] : next, Gap);
+    halved[k / 2] =
+        (odd ? next : values[k]) + __shfl_xor_sync(whole_warp, odd ? values[k] : next, Gap);
   }
   if constexpr (Gap == 16) {
     return halved[0];
@@ -104,7 +102,8 @@ class Team {
     static_assert(N * detail::warps * sizeof(float) <= exec::reserved_scratch);
     auto* by_warp = reinterpret_cast<float*>(shared_memory);
 #pragma unroll 1
-    for (int thread = detail::thread_index(); thread < exec::team_threads; thread += detail::team_size()) {
+    for (int thread = detail::thread_index(); thread < exec::team_threads;
+         thread += detail::team_size()) {
       Tuple<float, N> partial{};
       detail::walk(thread, exec::team_threads, rows, columns, [&](int y, int x) {
         const Tuple<float, N> terms = body(y, x);
@@ -237,7 +236,8 @@ class Crew {
 };
 
 template <class Job, void (*Function)(Crew, Job&, std::byte*)>
-__global__ void __launch_bounds__(exec::team_threads, LOCKON_BLOCKS) run_jobs(const exec::Batch batch) {
+__global__ void __launch_bounds__(exec::team_threads, exec::resident_teams)
+    run_jobs(const exec::Batch batch) {
   static_assert(sizeof(Job) % sizeof(long long) == 0);
   const int crew_index = static_cast<int>(blockIdx.x) / batch.crew_size;
   const int crews = static_cast<int>(gridDim.x) / batch.crew_size;
@@ -245,7 +245,8 @@ __global__ void __launch_bounds__(exec::team_threads, LOCKON_BLOCKS) run_jobs(co
             batch.barriers + (crew_index * exec::barrier_spacing));
   Job* job = crew.team().scratch<Job>(1);
   for (int index = crew_index; index < batch.count; index += crews) {
-    const auto* words = reinterpret_cast<const long long*>(static_cast<const Job*>(batch.jobs) + index);
+    const auto* words =
+        reinterpret_cast<const long long*>(static_cast<const Job*>(batch.jobs) + index);
     crew.team().for_items(sizeof(Job) / sizeof(long long),
                           [&](int i) { reinterpret_cast<long long*>(job)[i] = words[i]; });
     Function(crew, *job, batch.workspaces + (crew_index * batch.workspace_bytes));

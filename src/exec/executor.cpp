@@ -66,8 +66,8 @@ Executor::Executor(Device device, int threads, Target target)
 }
 
 int Executor::crew_size(std::size_t jobs) const {
-  if (getenv("CREW") && atoi(getenv("CREW"))) return atoi(getenv("CREW"));
-  return static_cast<int>(std::max<std::size_t>(1, multiprocessors_ / std::max<std::size_t>(1, jobs)));
+  return static_cast<int>(
+      std::max<std::size_t>(1, multiprocessors_ / std::max<std::size_t>(1, jobs)));
 }
 
 void Executor::run(const Entry& kernel, const void* jobs, std::size_t job_bytes, int count,

@@ -40,9 +40,9 @@ struct TapGroup {
   Int weight[4];
 };
 
-/// Group `group` of the taps for the intervals from number `first`. Where there are enough taps they
-/// weigh each pixel by its share of the interval. Otherwise they are spread over it in adjacent
-/// pairs, which cancel the finest pattern, and unevenly, so that no coarser one resonates.
+/// Group `group` of the taps for the intervals from number `first`. Where there are enough taps
+/// they weigh each pixel by its share of the interval. Otherwise they are spread over it in
+/// adjacent pairs, which cancel the finest pattern, and unevenly, so that no coarser one resonates.
 LOCKON_INLINE TapGroup area_taps(Axis axis, int first, int group, int groups, int size) {
   const Float start = axis.origin + (ramp(first) * axis.step);
   TapGroup taps;
@@ -155,7 +155,10 @@ LOCKON_INLINE AxisTaps reserve_taps(Team& team, Axis axis, int count, int most_t
   const int groups = axis.step > 4.5F && most_taps >= 8 ? 2 : 1;
   const bool whole_pixels = axis.step == 1 && axis.origin == floor(axis.origin);
   const int used = whole_pixels ? 1 : min(to_int(axis.step - 1e-4F) + 2, 4);
-  return {.table = team.scratch<int>(8 * groups * count), .count = count, .groups = groups, .used = used};
+  return {.table = team.scratch<int>(8 * groups * count),
+          .count = count,
+          .groups = groups,
+          .used = used};
 }
 
 /// Fills in the taps of the intervals from `first`, on an axis of `size` pixels. The border is
@@ -174,12 +177,15 @@ LOCKON_INLINE void plan_taps(const AxisTaps& taps, Axis axis, int size, int firs
 /// The means of `channel` from interval (x, y). A float that is not finite counts as 0.
 LOCKON_STAGE Means<1> area_means(const Channel& channel, AxisTaps across, AxisTaps down, int x,
                                  int y) {
-  if (channel.depth == Depth::u8) return detail::tile_means<Depth::u8, 1>(channel, across, down, x, y);
-  if (channel.depth == Depth::u16) return detail::tile_means<Depth::u16, 1>(channel, across, down, x, y);
+  if (channel.depth == Depth::u8)
+    return detail::tile_means<Depth::u8, 1>(channel, across, down, x, y);
+  if (channel.depth == Depth::u16)
+    return detail::tile_means<Depth::u16, 1>(channel, across, down, x, y);
   return detail::tile_means<Depth::f32, 1>(channel, across, down, x, y);
 }
 
-/// The same for an 8-bit channel and for those in the two bytes after it, which share its addresses.
+/// The same for an 8-bit channel and for those in the two bytes after it, which share its
+/// addresses.
 LOCKON_STAGE Means<3> interleaved_means(const Channel& first, AxisTaps across, AxisTaps down, int x,
                                         int y) {
   return detail::tile_means<Depth::u8, 3>(first, across, down, x, y);

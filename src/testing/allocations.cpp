@@ -15,7 +15,8 @@ void* operator new(std::size_t bytes) { return operator new(bytes, std::align_va
 void* operator new(std::size_t bytes, std::align_val_t alignment) {
   ++count;
   void* memory = nullptr;
-  if (posix_memalign(&memory, static_cast<std::size_t>(alignment), bytes) != 0) throw std::bad_alloc();
+  if (posix_memalign(&memory, static_cast<std::size_t>(alignment), bytes) != 0)
+    throw std::bad_alloc();
   return memory;
 }
 void operator delete(void* memory) noexcept { std::free(memory); }

@@ -38,9 +38,9 @@ struct Blob {
 
 /// How strongly a place looks like the target.
 struct Evidence {
-  float peak;   ///< The filter's response.
-  float match;  ///< The correlation with the template of its shape.
-  float color;  ///< The share of the box that has its colors,
+  float peak;     ///< The filter's response.
+  float match;    ///< The correlation with the template of its shape.
+  float color;    ///< The share of the box that has its colors,
   float clutter;  ///< and of a ring around it.
 };
 

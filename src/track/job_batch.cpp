@@ -22,7 +22,7 @@ void JobBatch::begin(std::size_t count) {
   }
   count_ = 0;
   crew_size_ = executor_.crew_size(count);
-  needs_ = {}; if (getenv("TT") && atoi(getenv("TT"))) needs_.busy_team_threads = atoi(getenv("TT"));
+  needs_ = {};
 }
 
 void JobBatch::add(const Job& job) {
@@ -32,7 +32,6 @@ void JobBatch::add(const Job& job) {
   added.wide = crew_size_ >= 4;
   ++count_;
 
-  
   Arena arena(nullptr);
   lay_out_workspace(arena, job.parameters, added.wide);
   needs_.workspace_bytes = std::max(needs_.workspace_bytes, arena.bytes());

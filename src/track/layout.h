@@ -44,24 +44,17 @@ constexpr int channel_count(const FeatureParameters& f) {
 constexpr int hog_band(const Grid& grid) { return grid.columns <= 32 ? 64 / grid.columns : 1; }
 
 /// The canvas is a little finer than the patch, so that no hypothesis lines up with its pixels and
-/// comes out sharper than the rest. Its margin leaves room for the target's move.
+/// comes out sharper than the rest.
 inline constexpr float canvas_fineness = 1.1F;
-inline constexpr float canvas_margin = 1.0F;
 constexpr int canvas_side(const Grid& grid) {
   return (grid.rows > grid.columns ? grid.rows : grid.columns) * 5;
 }
-constexpr int color_canvas_side(const Grid& grid) { return ((canvas_side(grid) / 2) + 15) / 16 * 16; }
+constexpr int color_canvas_side(const Grid& grid) {
+  return ((canvas_side(grid) / 2) + 15) / 16 * 16;
+}
 
 inline constexpr Grid shape_grid{.rows = 16, .columns = 16};
 inline constexpr int color_bins = 15 * 15 * 16;
-
-/// The numbers that shape a confined filter.
-namespace confined {
-inline constexpr float support = 0.97F;      ///< The part of the target's size that it covers.
-inline constexpr float support_edge = 1.5F;  ///< The cells over which that fades.
-inline constexpr int first_steps = 6;        ///< The steps that it takes in the first frame,
-inline constexpr float first_inertia = 0.05F;  ///< and its inertia in them.
-}  // namespace confined
 
 /// The buffers of one window on its way from pixels to spectra.
 struct Sample {
@@ -109,8 +102,8 @@ class Arena {
 
 /// What a target has learned. Saved trackers hold it as it lies here.
 struct Model {
-  float* label;  ///< The spectrum of the desired response, which is real.
-  float* spectra;  ///< The appearance for a kernel filter, or else the filter itself.
+  float* label;      ///< The spectrum of the desired response, which is real.
+  float* spectra;    ///< The appearance for a kernel filter, or else the filter itself.
   float* numerator;  ///< Of a kernel filter's dual coefficients.
   float* denominator;
   float* shape_template;
@@ -125,7 +118,7 @@ constexpr Model lay_out_model(Arena& arena, const TrackerParameters& p) {
   const bool kernel = p.filter.kind != FilterKind::confined;
   const int shape = p.shape.enabled ? (orientation_bins(p.features) + 3) * shape_grid.pitch() : 0;
   const int bins = p.color.weight > 0 ? color_bins : 0;
-  return {          .label = arena.take(grid.cells()),
+  return {.label = arena.take(grid.cells()),
           .spectra = arena.take(channels * grid.pitch()),
           .numerator = arena.take(kernel ? grid.cells() : 0),
           .denominator = arena.take(kernel ? grid.cells() : 0),
@@ -160,7 +153,9 @@ constexpr Workspace lay_out_workspace(Arena& arena, const TrackerParameters& p, 
   return {.gray_canvas = arena.take(canvas_side(grid) * canvas_side(grid)),
           .color_canvas = arena.take(4 * color_canvas_side(grid) * color_canvas_side(grid)),
           .samples = take_samples(grid, wide ? p.hypotheses.angles : 1),
- .scaled = take_samples(grid, p.hypotheses.scales == 1 ? 0 : wide ? hypothesis_count(p) : 1),
+          .scaled = take_samples(grid, p.hypotheses.scales == 1 ? 0
+                                       : wide                   ? hypothesis_count(p)
+                                                                : 1),
           .shape_sample = take_samples(shape_grid, p.shape.enabled ? 1 : 0),
           .findings = arena.take(findings_floats),
           .color_bins = arena.take(4 * color_cells),

@@ -33,11 +33,11 @@ struct Field {
 };
 
 // A macro is the one way to spell a member both as text and as code.
-#define LOCKON_FIELD(member, ...)                                                            \
-  Field {                                                                                    \
-    #member, [](const TrackerParameters& p) { return static_cast<double>(p.member); },       \
+#define LOCKON_FIELD(member, ...)                                                              \
+  Field {                                                                                      \
+    #member, [](const TrackerParameters& p) { return static_cast<double>(p.member); },         \
         [](TrackerParameters& p, double v) { p.member = static_cast<decltype(p.member)>(v); }, \
-        __VA_ARGS__                                                                          \
+        __VA_ARGS__                                                                            \
   }
 
 constexpr std::array fields{
@@ -84,7 +84,8 @@ const Field& find(std::string_view name) {
 TrackerParameters classic() {
   TrackerParameters p;
   p.window = {.padding = 1.5F, .squareness = 0};
-  p.features = {.gradient_channels = 31, .luma_weight = 1, .chroma_weight = 1, .color_name_weight = 1};
+  p.features = {
+      .gradient_channels = 31, .luma_weight = 1, .chroma_weight = 1, .color_name_weight = 1};
   p.filter = {.kind = FilterKind::gaussian, .label_sigma = 0.1F, .learning_rate = 0.02F};
   p.hypotheses = {.scales = 5, .angles = 3};
   p.shape.enabled = false;

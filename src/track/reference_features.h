@@ -145,7 +145,8 @@ inline std::vector<Plane> features(const ImageView& image, int left, int top, in
   for (int cell = 0; cell < cells * cells; ++cell) {
     std::array<double, 3> rgb{};
     for (int i = 0; i < 48; ++i) {
-      rgb[i / 16] += pixel((cell % cells * 4) + (i % 4), (cell / cells * 4) + (i / 4 % 4), i / 16) / 16;
+      rgb[i / 16] +=
+          pixel((cell % cells * 4) + (i % 4), (cell / cells * 4) + (i / 4 % 4), i / 16) / 16;
     }
     const double luma = (rgb[0] + rgb[1] + rgb[2]) / 3;
     const std::array shares = color_shares(rgb, p.color_name_softness);

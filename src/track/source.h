@@ -5,7 +5,8 @@
 
 namespace lockon::track {
 
-/// A frame as kernels read it: up to three channels, and how they mix into gray and RGB from 0 to 1.
+/// A frame as kernels read it: up to three channels, and how they mix into gray and RGB from 0
+/// to 1.
 struct Source {
   Channel channels[3];
   int channel_count = 0;

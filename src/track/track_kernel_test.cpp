@@ -9,6 +9,7 @@
 #include "testing/scene.h"
 #include "track/job_batch.h"
 #include "track/reference_features.h"
+#include "track/tuning.h"
 
 namespace lockon::track {
 namespace {
@@ -107,7 +108,8 @@ class Stages : public ::testing::TestWithParam<exec::Target> {
   }
 
   /// The sum over channels of `a` times the conjugate of `b`.
-  [[nodiscard]] Spectrum cross(const std::vector<Spectrum>& a, const std::vector<Spectrum>& b) const {
+  [[nodiscard]] Spectrum cross(const std::vector<Spectrum>& a,
+                               const std::vector<Spectrum>& b) const {
     return tabulate(cells, [&](int x, int y) {
       Complex sum;
       for (std::size_t c = 0; c < a.size(); ++c) sum += a[c](x, y) * std::conj(b[c](x, y));
@@ -116,7 +118,8 @@ class Stages : public ::testing::TestWithParam<exec::Target> {
   }
 
   /// The spectrum of the kernel between `z` and each shift of `x`.
-  [[nodiscard]] Spectrum kernel(const std::vector<Spectrum>& z, const std::vector<Spectrum>& x) const {
+  [[nodiscard]] Spectrum kernel(const std::vector<Spectrum>& z,
+                                const std::vector<Spectrum>& x) const {
     const double area = cells * cells;
     const double count = area * static_cast<double>(x.size());
     const Spectrum products = dft(cross(z, x), 1);
@@ -163,21 +166,26 @@ TEST_P(Stages, KernelFiltersMatchTheReference) {
     const Spectrum wanted = label();
     EXPECT_LT(error(real_spectrum(model.label), wanted), 1e-4);
     const Spectrum own = kernel(first, first);
-    const Spectrum numerator = tabulate(cells, [&](int x, int y) { return wanted(x, y) * own(x, y); });
+    const Spectrum numerator =
+        tabulate(cells, [&](int x, int y) { return wanted(x, y) * own(x, y); });
     EXPECT_LT(error(real_spectrum(model.numerator), numerator), 1e-3);
 
     const Spectrum moved = kernel(window_spectra(picture(9)), first);
-    const Spectrum response = dft(tabulate(cells,
-                                           [&](int x, int y) {
-                                             return moved(x, y) * wanted(x, y) /
-                                                    (own(x, y) + double{p.filter.ridge});
-                                           }),
-                                  1);
-    const auto at = [&](int x, int y) { return response((x + cells) % cells, (y + cells) % cells).real(); };
+    const Spectrum response =
+        dft(tabulate(cells,
+                     [&](int x, int y) {
+                       return moved(x, y) * wanted(x, y) / (own(x, y) + double{p.filter.ridge});
+                     }),
+            1);
+    const auto at = [&](int x, int y) {
+      return response((x + cells) % cells, (y + cells) % cells).real();
+    };
     const auto top = [](double a, double b, double c) { return (c - a) / (2 * ((2 * b) - a - c)); };
     run(picture(9), false, GetParam());
-    EXPECT_NEAR(state.pose.center.x, middle + (4 * (2 + top(at(1, -1), at(2, -1), at(3, -1)))), 0.02);
-    EXPECT_NEAR(state.pose.center.y, middle + (4 * (-1 + top(at(2, -2), at(2, -1), at(2, 0)))), 0.02);
+    EXPECT_NEAR(state.pose.center.x, middle + (4 * (2 + top(at(1, -1), at(2, -1), at(3, -1)))),
+                0.02);
+    EXPECT_NEAR(state.pose.center.y, middle + (4 * (-1 + top(at(2, -2), at(2, -1), at(2, 0)))),
+                0.02);
   }
 }
 
@@ -191,16 +199,16 @@ TEST_P(Stages, ConfinedFilterMatchesTheReference) {
   const Spectrum wanted = label();
   const double area = cells * cells;
   const auto inside = [&](int i) {
-    const double depth = (state.extent.x * confined::support / 2) - std::abs(i - ((cells - 1) / 2.0));
-    return std::clamp((depth / confined::support_edge) + 0.5, 0.0, 1.0);
+    const double depth = (state.extent.x * tuning::support / 2) - std::abs(i - ((cells - 1) / 2.0));
+    return std::clamp((depth / tuning::support_edge) + 0.5, 0.0, 1.0);
   };
   std::vector<Spectrum> filter(sample.size(), Spectrum(cells));
-  for (int step = 0; step < confined::first_steps; ++step) {
+  for (int step = 0; step < tuning::first_steps; ++step) {
     const Spectrum response = cross(sample, filter);
     for (std::size_t c = 0; c < sample.size(); ++c) {
       const auto least_change = [&](int x, int y) {
         return sample[c](x, y) * std::conj(wanted(x, y) - response(x, y)) /
-               (power(x, y) + (confined::first_inertia * area));
+               (power(x, y) + (tuning::first_inertia * area));
       };
       const Spectrum free = dft(tabulate(cells, least_change), 1);
       const Spectrum change = dft(

@@ -15,7 +15,9 @@ using testing::Sprite;
 
 constexpr Sprite plain{.center = {96, 72}, .width = 40, .height = 32, .seed = 5};
 
-Scene scene_with(const Sprite& sprite) { return {.width = 192, .height = 144, .sprites = {sprite}}; }
+Scene scene_with(const Sprite& sprite) {
+  return {.width = 192, .height = 144, .sprites = {sprite}};
+}
 
 struct Case {
   const char* preset;
@@ -25,7 +27,8 @@ struct Case {
 class Tracking : public ::testing::TestWithParam<Case> {
  protected:
   void SetUp() override {
-    if (const std::string why = why_unavailable(GetParam().device); !why.empty()) GTEST_SKIP() << why;
+    if (const std::string why = why_unavailable(GetParam().device); !why.empty())
+      GTEST_SKIP() << why;
   }
 
   static Tracker make() {
@@ -168,7 +171,8 @@ TEST_P(Tracking, ReadsEveryLayoutAsTheSamePicture) {
             0.99);
   EXPECT_GT(overlap([&](const ImageView& image, Image& memory) {
               memory = Image(192, 144, 1, Depth::u16);
-              return fill(image, memory, [](int value) { return static_cast<std::uint16_t>(7000 + value); });
+              return fill(image, memory,
+                          [](int value) { return static_cast<std::uint16_t>(7000 + value); });
             }),
             0.93);
 }
@@ -238,7 +242,9 @@ TEST_P(Recovering, IsLostWhileHiddenAndIsFoundElsewhere) {
     const bool hidden = frame >= 8 && frame < 28;
     if (hidden) testing::paint_over(image, sprite.box(), 128);
     const Track track = tracker.update(image)[0];
-    if (hidden || frame < 8 || frame > 44) EXPECT_EQ(track.lost, hidden) << frame;
+    if (hidden || frame < 8 || frame > 44) {
+      EXPECT_EQ(track.lost, hidden) << frame;
+    }
   }
   EXPECT_GT(iou(tracker.tracks()[0].box, sprite.box()), 0.8);
 }
@@ -251,7 +257,7 @@ TEST_P(Recovering, IsLostOutOfViewAndIsFoundOnItsReturn) {
     const Image image = scene_with(sprite).render();
     if (frame == 0) tracker.add(image, sprite.box());
     const Track track = tracker.update(image)[0];
-    if (sprite.center.x > 220) EXPECT_TRUE(track.lost) << frame;
+    EXPECT_TRUE(track.lost || sprite.center.x <= 220) << frame;
   }
   EXPECT_FALSE(tracker.tracks()[0].lost);
   EXPECT_GT(iou(tracker.tracks()[0].box, sprite.box()), 0.7);
@@ -280,7 +286,8 @@ std::vector<Case> on_both_devices(std::initializer_list<const char*> presets) {
 }
 
 INSTANTIATE_TEST_SUITE_P(With, Tracking,
-                         ::testing::ValuesIn(on_both_devices({"robust", "classic", "fast"})), name_of);
+                         ::testing::ValuesIn(on_both_devices({"robust", "classic", "fast"})),
+                         name_of);
 INSTANTIATE_TEST_SUITE_P(With, Recovering, ::testing::ValuesIn(on_both_devices({"robust", "fast"})),
                          name_of);
 

@@ -28,12 +28,13 @@ struct Canvas {
 
 namespace detail {
 
-/// Centers `layer` on `center`. Its grid lies on multiples of `step`, so at a step of 1 it holds the
-/// frame's own pixels.
+/// Centers `layer` on `center`. Its grid lies on multiples of `step`, so at a step of 1 it holds
+/// the frame's own pixels.
 LOCKON_INLINE void place(Layer& layer, Vector center, Vector step, Vector span, int capacity) {
   const auto fit = [&](float middle, float pitch, float extent, Axis& axis) {
     const int count = min(capacity, (to_int(extent / pitch) + 17) / 16 * 16);
-    axis = {.origin = (floor((middle / pitch) + 0.5F) - to_float(count / 2)) * pitch, .step = pitch};
+    axis = {.origin = (floor((middle / pitch) + 0.5F) - to_float(count / 2)) * pitch,
+            .step = pitch};
     return count;
   };
   layer.columns = fit(center.x, step.x, span.x, layer.across);
@@ -56,9 +57,10 @@ LOCKON_INLINE LayerTaps plan_layer(Team& team, const Source& source, const Layer
   LayerTaps taps;
   LOCKON_UNROLL
   for (int i = 0; i < 4; ++i) {
-    taps.axes[i] = i >= 2 && !separate
-                       ? taps.axes[i - 2]
-                       : reserve_taps(team, axis(i), i % 2 == 0 ? layer.columns : layer.rows, most_taps);
+    taps.axes[i] =
+        i >= 2 && !separate
+            ? taps.axes[i - 2]
+            : reserve_taps(team, axis(i), i % 2 == 0 ? layer.columns : layer.rows, most_taps);
   }
   team.for_each(layer.columns + layer.rows, [&](int place) {
     const bool down = place >= layer.columns;
@@ -66,8 +68,9 @@ LOCKON_INLINE LayerTaps plan_layer(Team& team, const Source& source, const Layer
     for (int kind = 0; kind < 2; ++kind) {
       if (kind == 1 && !separate) break;
       const Channel& channel = source.channels[kind];
-      plan_taps(down ? taps.axes[(2 * kind) + 1] : taps.axes[2 * kind], axis((2 * kind) + (down ? 1 : 0)),
-                down ? channel.height : channel.width, down ? place - layer.columns : place);
+      plan_taps(down ? taps.axes[(2 * kind) + 1] : taps.axes[2 * kind],
+                axis((2 * kind) + (down ? 1 : 0)), down ? channel.height : channel.width,
+                down ? place - layer.columns : place);
     }
   });
   return taps;
@@ -76,12 +79,14 @@ LOCKON_INLINE LayerTaps plan_layer(Team& team, const Source& source, const Layer
 /// The means of the first `count` channels from (x, y) in a layer. The others are 0.
 LOCKON_INLINE Means<3> channel_means(const Source& source, int count, const LayerTaps& taps, int x,
                                      int y) {
-  if (source.interleaved) return interleaved_means(source.channels[0], taps.axes[0], taps.axes[1], x, y);
+  if (source.interleaved)
+    return interleaved_means(source.channels[0], taps.axes[0], taps.axes[1], x, y);
   Means<3> means;
   LOCKON_UNROLL
   for (int c = 0; c < 3; ++c) {
     const int across = c == 0 ? 0 : 2;
-    means[c] = c < count ? area_means(source.channels[c], taps.axes[across], taps.axes[across + 1], x, y)[0]
+    means[c] = c < count ? area_means(source.channels[c], taps.axes[across], taps.axes[across + 1],
+                                      x, y)[0]
                          : Tuple<Float, lanes>{};
   }
   return means;
@@ -119,7 +124,8 @@ LOCKON_STAGE void paint_gray(Crew crew, const Layer gray, const Source& source, 
   crew.for_each(gray.rows / lanes, gray.columns, [&](int tile, int x) {
     const Means<3> means = channel_means(source, count, taps, x, tile * lanes);
     for (int y = 0; y < lanes; ++y) {
-      store(gray.data + (((tile * lanes) + y) * gray.columns) + x, mix_channels(means, y, source.to_gray));
+      store(gray.data + (((tile * lanes) + y) * gray.columns) + x,
+            mix_channels(means, y, source.to_gray));
     }
   });
 }
@@ -133,7 +139,7 @@ LOCKON_INLINE void place_canvas(Canvas& canvas, const Source& source, const Wind
   const Vector a = oriented(window.across);
   const Vector d = oriented(window.down);
   const auto reach = [](float along, float across, int columns, int rows) {
-    return length({along * to_float(columns), across * to_float(rows)}) * canvas_margin;
+    return length({along * to_float(columns), across * to_float(rows)});
   };
   // The ellipse inside the window is covered. Its corners, which have almost no weight, may not be.
   const Vector span{reach(a.x, d.x, grid.columns, grid.rows),
@@ -169,8 +175,8 @@ class Sampler {
   template <int Planes>
   LOCKON_INLINE Tuple<Float, Planes> at(Float x, Float y) const {
     const Window& w = window_;
-    const Float u = clamp((x * w.across.x) + ((y * w.down.x) + w.center.x), 0.0F,
-                          to_float(columns_) - 1.001F);
+    const Float u =
+        clamp((x * w.across.x) + ((y * w.down.x) + w.center.x), 0.0F, to_float(columns_) - 1.001F);
     const Float v =
         clamp((x * w.across.y) + ((y * w.down.y) + w.center.y), 0.0F, to_float(rows_) - 1.001F);
     const Float column = floor(u);

@@ -16,16 +16,17 @@ LOCKON_STAGE void map_colors(Crew crew, const Context& c, bool known) {
   float* bins = c.work.color_bins;
   float* likelihood = c.work.likelihood;
   crew.for_each(map.rows, map.columns, [&](int y, int x) {
-    const Float bin = sampler.nearest(3, from_middle(x, map.columns) * 0.5F,
-                                      row_from_middle(y, map.rows) * 0.5F);
+    const Float bin =
+        sampler.nearest(3, from_middle(x, map.columns) * 0.5F, row_from_middle(y, map.rows) * 0.5F);
     store(bins + (y * map.columns) + x, bin);
     if (!known) return;
     // A color that has been seen in neither is a little unlikely.
-    const float rare = K(cfloor, 0.0005);
+    const float rare = tuning::rare_color;
     const Float target = gather(targets, to_int(bin));
     const Float around = gather(surroundings, to_int(bin));
     store(likelihood + (y * map.columns) + x,
-          (target + (rare * K(cprior, 0.3))) / (target + (around * K(cbg, 1.4)) + rare));
+          (target + (rare * tuning::unseen_color)) /
+              (target + (around * tuning::surroundings_weight) + rare));
   });
 }
 
@@ -96,20 +97,21 @@ LOCKON_STAGE void learn_colors(Team team, const Context& c, Pose pose, float rat
   constexpr int target_bits = 17;
   auto* counts = team.scratch<int>(color_bins);
   team.for_each(color_bins, [&](int i) { store(counts + i, Int{}); });
-  const float margin = mean_side(pose.size) * K(cmargin, 0.7) * 2;
+  const float margin = mean_side(pose.size) * tuning::surroundings_width * 2;
   const Vector outer{1 + (margin / pose.size.x), 1 + (margin / pose.size.y)};
   const float* bins = c.work.color_bins;
   const auto totals = MapView(c, pose, outer.y).sum<2>(team, [&](int i, Float u, Float v) {
     // The middle of the box counts most, since its corners are usually background.
     const Float edge = max(abs(u), abs(v));
-    const Float weight = floor((max(1 - (K(cfall, 0.7) * (square(u) + square(v))), 0.0F) * 7) + 0.5F);
+    const Float weight =
+        floor((max(1 - (tuning::corner_falloff * (square(u) + square(v))), 0.0F) * 7) + 0.5F);
     const Float target = edge < 1 ? weight : Float{};
-    const Float around = edge >= K(cgap, 1) && abs(u) < outer.x ? splat(1) : Float{};
+    const Float around = edge >= 1 && abs(u) < outer.x ? splat(1) : Float{};
     team.count(counts, to_int(load(bins + i)), to_int(target + (around * (1 << target_bits))));
     return Tuple<Float, 2>{{target, around}};
   });
   const float scales[2] = {1 / max(totals[0], 1.0F), 1 / max(totals[1], 1.0F)};
-  const auto blend = [&](float* to, Float share, float rate) {
+  const auto blend = [&](float* to, Float share) {
     // The tiny addition keeps a color that has gone from decaying into slow, denormal numbers.
     store(to, rate == 1 ? share : mix(load(to), share + 1e-12F, rate));
   };
@@ -117,8 +119,8 @@ LOCKON_STAGE void learn_colors(Team team, const Context& c, Pose pose, float rat
   float* surroundings = c.model.surrounding_colors;
   team.for_each(color_bins, [&](int i) {
     const Int both = load(counts + i);
-    blend(targets + i, to_float(both & ((1 << target_bits) - 1)) * scales[0], rate);
-    blend(surroundings + i, to_float(both >> target_bits) * scales[1], rate == 1 ? 1 : rate * K(cbgrate, 1));
+    blend(targets + i, to_float(both & ((1 << target_bits) - 1)) * scales[0]);
+    blend(surroundings + i, to_float(both >> target_bits) * scales[1]);
   });
 }
 

@@ -1,12 +1,14 @@
 #pragma once
 
-// How well the eleven basic color terms (Berlin and Kay 1969) fit a color, as ten channels.
+// How well the eleven basic color terms fit a color, as ten channels.
 
 #include "exec/lanes.h"
+#include "track/color_terms.h"
 
 namespace lockon::LOCKON_TARGET {
 
-/// CIE Lab, with a plain gamma of 2.2 and a small offset in place of the linear segments near black.
+/// CIE Lab, with a plain gamma of 2.2 and a small offset in place of the linear segments near
+/// black.
 LOCKON_INLINE Tuple<Float, 3> to_lab(const Tuple<Float, 3>& rgb) {
   const auto power = [](Float value, float exponent) { return exp(log(value) * exponent); };
   Float linear[3];
@@ -24,17 +26,13 @@ LOCKON_INLINE Tuple<Float, 3> to_lab(const Tuple<Float, 3>& rgb) {
 /// A color is shared among the terms by a Gaussian of its distance from each one's prototype. The
 /// shares add up to 1, so they are turned, with distances kept, into ten values about 0.
 LOCKON_INLINE Tuple<Float, 10> color_names(const Tuple<Float, 3>& rgb, float softness) {
-  // Muted, as things look in video: black, gray, white, red, orange, yellow, green, blue, purple,
-  // pink and brown.
-  constexpr float prototypes[11][3] = {{9, 0, 0},    {53, 0, 0},    {92, 0, 0},    {41, 56, 36},
-                                       {62, 31, 57}, {79, -8, 65},  {52, -35, 32}, {43, 9, -42},
-                                       {39, 35, -31}, {69, 31, 1},  {38, 12, 21}};
+  constexpr track::ColorTerms terms;
   const Tuple<Float, 3> lab = to_lab(rgb);
   Float shares[11];
   Float nearest = splat(1e30F);
   LOCKON_UNROLL
   for (int k = 0; k < 11; ++k) {
-    const float* p = prototypes[k];
+    const float* p = terms.lab[k];
     // The squared distance, less the part that is the same for all.
     shares[k] = (square(p[0]) + square(p[1]) + square(p[2])) - (2 * p[0] * lab[0]) -
                 (2 * p[1] * lab[1]) - (2 * p[2] * lab[2]);

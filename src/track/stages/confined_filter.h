@@ -1,17 +1,17 @@
 #pragma once
 
 // A linear filter that is 0 outside the target, so that its window may be large without its
-// learning the background (Galoogahi et al. 2017, BACF), and that is tied to the filter of the frame
-// before (Li et al. 2018, STRCF). A step solves each frequency alone for the least change that gives
-// the desired response, and then confines the result to the target.
+// learning the background (Galoogahi et al. 2017, BACF), and that is tied to the filter of the
+// frame before (Li et al. 2018, STRCF). A step solves each frequency alone for the least change
+// that gives the desired response, and then confines the result to the target.
 
 #include "track/stages/context.h"
 #include "track/stages/kernel_filter.h"
 
 namespace lockon::LOCKON_TARGET {
 
-/// One step for the first sample, whose `sums` hold its cross power with the filter. The target lies
-/// `shift` cells from its middle. The filter first shrinks to `keep`.
+/// One step for the first sample, whose `sums` hold its cross power with the filter. The target
+/// lies `shift` cells from its middle. The filter first shrinks to `keep`.
 LOCKON_STAGE void learn_confined(Crew crew, const Context& c, Vector shift, float inertia,
                                  float keep, float gain) {
   const Grid grid = c.grid();
@@ -29,8 +29,9 @@ LOCKON_STAGE void learn_confined(Crew crew, const Context& c, Vector shift, floa
     phases.re[i] = cosf(angle);
     phases.im[i] = sinf(angle);
     const float extent = down ? c.state().extent.y : c.state().extent.x;
-    const float depth = (extent * confined::support / 2) - abs(to_float(k) - (to_float(count - 1) / 2));
-    support[i] = clamp((depth / confined::support_edge) + 0.5F, 0.0F, 1.0F);
+    const float depth =
+        (extent * tuning::support / 2) - abs(to_float(k) - (to_float(count - 1) / 2));
+    support[i] = clamp((depth / tuning::support_edge) + 0.5F, 0.0F, 1.0F);
   });
 
   const float cells = to_float(grid.cells());
@@ -59,7 +60,8 @@ LOCKON_STAGE void learn_confined(Crew crew, const Context& c, Vector shift, floa
       change.set(i, change.get(i) * (load(support + longest + x) * (support[y] / cells)));
     });
     fft(team, change, change, grid.rows, grid.columns);
-    team.for_each(grid.cells(), [&](int k) { filter.set(k, (filter.get(k) * keep) + change.get(k)); });
+    team.for_each(grid.cells(),
+                  [&](int k) { filter.set(k, (filter.get(k) * keep) + change.get(k)); });
   });
 }
 

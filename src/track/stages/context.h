@@ -1,11 +1,7 @@
 #pragma once
 
 #include "track/stages/canvas.h"
-
-#ifndef K
-#define K(name, value) float(value)
-#define DBG(i, v)
-#endif
+#include "track/tuning.h"
 
 namespace lockon::LOCKON_TARGET {
 

@@ -22,8 +22,8 @@ LOCKON_STAGE void sample_windows(Crew crew, const Canvas& canvas, const Window* 
   crew.aside().for_each(count * grid.rows, grid.columns, [&](int row, int x) {
     const int index = row / grid.rows;
     const int y = row % grid.rows;
-    const Tuple<Float, 3> rgb =
-        samplers[(2 * index) + 1].at<3>(from_middle(x, grid.columns), row_from_middle(y, grid.rows));
+    const Tuple<Float, 3> rgb = samplers[(2 * index) + 1].at<3>(from_middle(x, grid.columns),
+                                                                row_from_middle(y, grid.rows));
     const int cell = (y * grid.columns) + x;
     float* to = samples[index].channels + (features.gradient_channels * grid.pitch()) + cell;
     const Float luma = (rgb[0] + rgb[1] + rgb[2]) * (1.0F / 3);

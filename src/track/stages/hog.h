@@ -12,10 +12,12 @@ namespace lockon::LOCKON_TARGET {
 namespace detail {
 
 /// The weight in a cell of pixel `i` of the eight from two before its first.
-LOCKON_INLINE constexpr float tent(int i) { return static_cast<float>(i < 4 ? (2 * i) + 1 : 15 - (2 * i)) / 32; }
+LOCKON_INLINE constexpr float tent(int i) {
+  return static_cast<float>(i < 4 ? (2 * i) + 1 : 15 - (2 * i)) / 32;
+}
 
-/// The histograms of a band of rows of cells from `first_row`, and their energy. With 18 bins opposite
-/// gradients differ, and with 9 they do not.
+/// The histograms of a band of rows of cells from `first_row`, and their energy. With 18 bins
+/// opposite gradients differ, and with 9 they do not.
 template <int Bins, class Columns>
 LOCKON_STAGE void bin_gradients(Team team, Sample sample, int rows, Columns known, int first_row) {
   const int columns = known;

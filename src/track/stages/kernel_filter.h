@@ -22,8 +22,8 @@ LOCKON_INLINE Complex real_part(ComplexPlane spectrum, const Grid& grid, int row
   return (spectrum.get((row * grid.rows) + x) + other) * 0.5F;
 }
 
-/// The spectrum of the kernel between a sample and every shift of what `sum_cross_power` compared it
-/// with, into `kernel`. Only the part that is the spectrum of a real plane has meaning.
+/// The spectrum of the kernel between a sample and every shift of what `sum_cross_power` compared
+/// it with, into `kernel`. Only the part that is the spectrum of a real plane has meaning.
 LOCKON_STAGE void correlate_kernel(Team team, const Samples& samples, Sample sample,
                                    const FilterParameters& filter, ComplexPlane kernel) {
   const Grid grid = samples.grid;

@@ -15,14 +15,15 @@ LOCKON_STAGE void sample_pose(Crew crew, Context& c) {
   crew.team().once([&] { c.window = window_of(c.state().pose, c.state().extent); });
   if (c.has_colors()) map_colors(crew, c, true);
   describe_windows(crew, c, &c.window, 1);
-  transform_features(crew, c.work.samples, 1, {}, K(flat, 0), c.work.samples);
+  transform_features(crew, c.work.samples, 1, {}, 0, c.work.samples);
 }
 
 /// The target's size in the window's cells.
 LOCKON_INLINE Vector choose_extent(const WindowParameters& p, Grid grid, Vector size) {
-  const float stretch = clamp(powf(size.x / size.y, p.squareness / 2), 1 / K(acap, 2), K(acap, 2));
+  const float stretch = clamp(powf(size.x / size.y, p.squareness / 2), 1 / tuning::most_stretch,
+                              tuning::most_stretch);
   const float usual = 1 + p.padding;
-  const float ratio = clamp(p.least_side / mean_side(size), usual, usual * K(rcap, 1.5));
+  const float ratio = clamp(p.least_side / mean_side(size), usual, usual * tuning::most_growth);
   return {to_float(grid.columns) * stretch / ratio, to_float(grid.rows) / stretch / ratio};
 }
 
@@ -34,7 +35,8 @@ LOCKON_STAGE void make_label(Team team, const Context& c) {
   team.for_each(grid.rows, grid.columns, [&](int y, int x) {
     const Float distance = square(min(ramp(x), to_float(grid.columns) - ramp(x))) +
                            square(to_float(min(y, grid.rows - y)));
-    label.set((y * grid.columns) + x, {exp(max(distance * (-0.5F / square(sigma)), -40.0F)), Float{}});
+    label.set((y * grid.columns) + x,
+              {exp(max(distance * (-0.5F / square(sigma)), -40.0F)), Float{}});
   });
   fft(team, label, label, grid.rows, grid.columns);
   team.for_each(grid.cells(), [&](int k) { store(c.model.label + k, load(label.re + k)); });
@@ -50,7 +52,9 @@ LOCKON_STAGE void start_target(Crew crew, Context& c) {
     state.extent = detail::choose_extent(p.window, c.grid(), state.pose.size);
     state.first_size = state.pose.size;
     state.likeness = 1;
-    state.usual = {p.filter.kind == FilterKind::confined ? K(peak0, 0.25) : K(kpeak0, 0.5), K(match0, 0.6), 1};
+    state.usual = {
+        p.filter.kind == FilterKind::confined ? tuning::first_peak : tuning::first_kernel_peak,
+        tuning::first_match, 1};
   });
   crew.aside().for_each_team(1, [&](Team team, int /*task*/) { detail::make_label(team, c); });
   look_at(crew, c, state.pose);
@@ -65,7 +69,11 @@ LOCKON_STAGE void start_target(Crew crew, Context& c) {
   detail::sample_pose(crew, c);
   if (c.has_colors()) {
     const Blob blob = measure_blob(crew.team(), c, state.pose);
-    crew.team().once([&] { state.first_blob = blob; state.usual.color = blob.inside; state.usual.clutter = blob.around; });
+    crew.team().once([&] {
+      state.first_blob = blob;
+      state.usual.color = blob.inside;
+      state.usual.clutter = blob.around;
+    });
   }
   if (p.filter.kind != FilterKind::confined) {
     learn_kernel(crew, c.work.samples, p.filter, c.model, 1);
@@ -74,9 +82,9 @@ LOCKON_STAGE void start_target(Crew crew, Context& c) {
   crew.for_each(channel_count(p.features), c.grid().cells(), [&](int channel, int k) {
     store(c.model.spectra + (channel * c.grid().pitch()) + k, Float{});
   });
-  for (int step = 0; step < confined::first_steps; ++step) {
+  for (int step = 0; step < tuning::first_steps; ++step) {
     sum_cross_power(crew, c.work.samples, 1, c.model.spectra);
-    learn_confined(crew, c, {}, confined::first_inertia, 1, 1);
+    learn_confined(crew, c, {}, tuning::first_inertia, 1, 1);
   }
 }
 
@@ -87,15 +95,19 @@ LOCKON_STAGE void learn_target(Crew crew, Context& c, float strength) {
   const TargetState& state = c.state();
   const bool confined = p.filter.kind == FilterKind::confined;
   // A confined filter learns from the spectra that it has just searched, with its label moved.
-  const bool resample = !confined || hypothesis_count(p) > 1 || K(again, 0) > 0;
+  const bool resample = !confined || hypothesis_count(p) > 1;
   if (resample) detail::sample_pose(crew, c);
   if (p.shape.enabled) {
-    learn_shape(crew.aside(), c, max(p.shape.learning_rate, K(searly, .5) / to_float(state.age + 1)) * strength,
-                p.shape.anchor * powf(clamp(state.likeness, 0.01F, 1.0F), K(anchorp, 2)));
+    learn_shape(
+        crew.aside(), c,
+        max(p.shape.learning_rate, tuning::early_shape / to_float(state.age + 1)) * strength,
+        p.shape.anchor * square(clamp(state.likeness, 0.0F, 1.0F)));
   }
   if (c.has_colors()) {
     crew.aside().for_each_team(1, [&](Team team, int /*task*/) {
-      learn_colors(team, c, state.pose, max(p.color.learning_rate, K(cearly, .7) / to_float(state.age + 2)) * strength);
+      learn_colors(
+          team, c, state.pose,
+          max(p.color.learning_rate, tuning::early_colors / to_float(state.age + 2)) * strength);
     });
   }
   const float rate = p.filter.learning_rate * strength;
@@ -104,7 +116,8 @@ LOCKON_STAGE void learn_target(Crew crew, Context& c, float strength) {
     return;
   }
   if (resample) sum_cross_power(crew, c.work.samples, 1, c.model.spectra);
-  learn_confined(crew, c, c.window.cells_to(state.pose.center), p.filter.inertia, 1 - rate, K(gain, .27) * strength);
+  learn_confined(crew, c, c.window.cells_to(state.pose.center), p.filter.inertia, 1 - rate,
+                 tuning::step_gain * strength);
 }
 
 }  // namespace lockon::LOCKON_TARGET

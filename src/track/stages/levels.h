@@ -17,7 +17,8 @@ LOCKON_STAGE Levels measure_levels(Team team, const Source& source) {
   auto* negated = team.scratch<float>(count);
   for (int c = 0; c < source.channel_count; ++c) {
     const Channel& channel = source.channels[c];
-    const Axis axes[2] = {{0, to_float(channel.width) / side}, {0, to_float(channel.height) / side}};
+    const Axis axes[2] = {{0, to_float(channel.width) / side},
+                          {0, to_float(channel.height) / side}};
     Team planner = team;
     const AxisTaps across = reserve_taps(planner, axes[0], side, 4);
     const AxisTaps down = reserve_taps(planner, axes[1], side, 4);

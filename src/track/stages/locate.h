@@ -51,11 +51,17 @@ LOCKON_STAGE Peak find_peak(Team team, const Context& c, const Samples& samples,
   const float* total = filtered;
   if (c.has_colors()) {
     const float* colors = c.work.color_response;
-    const float weight = p.color.weight * mix(1.0F, max(c.state().usual.color - c.state().usual.clutter, 0.0F) * 2, K(cq, .5));
+    // Colors count for more where they set the target apart.
+    const Evidence& usual = c.state().usual;
+    const float weight = p.color.weight * (0.5F + max(usual.color - usual.clutter, 0.0F));
     team.for_each(grid.rows, grid.columns, [&](int y, int x) {
-      const int k = y * grid.columns + x;
-      const Float d = (square(ramp(x) - to_float(grid.columns / 2)) + square(to_float(y - grid.rows / 2))) * (4 / to_float(grid.cells()));
-      store(response.im + k, (load(filtered + k) * (1 + K(cmul, .6) * (load(colors + k) - 0.5F)) + (load(colors + k) * weight)) * (1 - K(prior, .6) * d));
+      const int k = (y * grid.columns) + x;
+      const Float color = load(colors + k);
+      const Float gated = load(filtered + k) * (1 + (tuning::color_gate * (color - 0.5F)));
+      const Float far =
+          square(ramp(x) - to_float(grid.columns / 2)) + square(to_float(y - (grid.rows / 2)));
+      store(response.im + k,
+            (gated + (color * weight)) * (1 - (far * (4 * scale * tuning::center_prior))));
     });
     total = response.im;
   }
@@ -70,9 +76,10 @@ LOCKON_STAGE Peak find_peak(Team team, const Context& c, const Samples& samples,
                        vertex(total[up], total[best], total[down])};
   const Vector slope{filtered[right] - filtered[left], filtered[down] - filtered[up]};
   const float lift = dot(between, slope) / 4;
-  return {.cells = Vector{to_float(x - (grid.columns / 2)), to_float(y - (grid.rows / 2))} + between,
-          .value = total[best] + lift,
-          .filter = filtered[best] + lift};
+  return {
+      .cells = Vector{to_float(x - (grid.columns / 2)), to_float(y - (grid.rows / 2))} + between,
+      .value = total[best] + lift,
+      .filter = filtered[best] + lift};
 }
 
 /// The best of the hypotheses around `base`, refined between its neighbors.
@@ -115,19 +122,19 @@ LOCKON_STAGE void describe_windows(Crew crew, const Context& c, const Window* wi
   const FeatureParameters& features = c.parameters().features;
   // Channels are transformed in pairs. The likelihood makes up an odd count.
   if (const int used = described_channels(features); used % 2 == 1) {
-    const float weight = c.has_colors() ? K(wlike, .4) : 0;
+    const float weight = c.has_colors() ? tuning::likelihood_weight : 0;
     const float* likelihood = c.work.likelihood;
     crew.aside().for_each(count * grid.rows, grid.columns, [&](int row, int x) {
       const int y = row % grid.rows;
       Float sum{};
       for (int i = 0; i < 2 && weight > 0; ++i) {
         Float pair[2];
-        gather_pair(likelihood + (((2 * y) + i) * 2 * grid.columns), (lane_index() + x) * 2, pair[0],
-                    pair[1]);
+        gather_pair(likelihood + (((2 * y) + i) * 2 * grid.columns), (lane_index() + x) * 2,
+                    pair[0], pair[1]);
         sum += pair[0] + pair[1];
       }
       store(samples[row / grid.rows].channels + (used * grid.pitch()) + (y * grid.columns) + x,
-            ((sum * 0.25F) - K(mlike, 0.3)) * weight);
+            ((sum * 0.25F) - tuning::likelihood_level) * weight);
     });
   }
   extract_features(crew, c.canvas, windows, samples, count);
@@ -145,7 +152,7 @@ LOCKON_STAGE Found locate(Crew crew, Context& c, Pose base, float flat) {
   if (c.has_colors()) {
     map_colors(crew, c, true);
     crew.aside().for_each_team(1, [&](Team team, int /*task*/) {
-      pool_likelihood(team, c.work, c.state().extent * K(cbox, .8), c.work.color_response);
+      pool_likelihood(team, c.work, c.state().extent * tuning::color_box, c.work.color_response);
     });
   }
   const Samples samples = h.scales == 1 ? c.work.samples : c.work.scaled;

@@ -8,7 +8,8 @@
 
 namespace lockon::LOCKON_TARGET {
 
-using namespace track;  // NOLINT(google-build-using-namespace): the job's types are the stages' own.
+using namespace track;  // NOLINT(google-build-using-namespace): the job's types are the stages'
+                        // own.
 
 LOCKON_INLINE Vector operator+(Vector a, Vector b) { return {a.x + b.x, a.y + b.y}; }
 LOCKON_INLINE Vector operator-(Vector a, Vector b) { return {a.x - b.x, a.y - b.y}; }

@@ -22,7 +22,8 @@ LOCKON_STAGE Vector propose_by_color(Crew crew, Context& c, Pose pose, float zoo
   team.for_each(grid.rows, grid.columns, [&](int y, int x) {
     const int k = (y * grid.columns) + x;
     const Float far = square(from_middle(x, grid.columns)) + square(row_from_middle(y, grid.rows));
-    store(inner + k, (load(inner + k) - (load(outer + k) * K(pring, 0.7))) * (1 - (far * (K(pprior, 1.2) / to_float(grid.cells())))));
+    store(inner + k, (load(inner + k) - (load(outer + k) * tuning::proposal_ring)) *
+                         (1 - (far * (tuning::proposal_prior / to_float(grid.cells())))));
   });
   const int best = team.arg_max(inner, grid.cells());
   crew.synchronize();
@@ -36,7 +37,7 @@ LOCKON_INLINE Vector scatter(int n) {
     return to_float(static_cast<int>((static_cast<unsigned>(n) * step) >> 8)) / (1 << 24);
   };
   const float angle = 2 * pi * (fraction(0xC13FA9A9U) - 0.5F);
-  return Vector{cosf(angle), sinf(angle)} * powf(fraction(0x91E10DA5U), K(spow, 0.7));
+  return Vector{cosf(angle), sinf(angle)} * powf(fraction(0x91E10DA5U), tuning::crowding);
 }
 
 }  // namespace detail
@@ -49,33 +50,34 @@ LOCKON_INLINE Vector inside(Vector point, Vector size) {
 /// searched is the one around the result.
 LOCKON_STAGE Found search(Crew crew, Context& c, Pose guess, Found home) {
   const TargetState& state = c.state();
-  const int windows = state.lost_frames == 0 ? to_int(K(wtrack, 1)) : c.parameters().search.windows;
+  const int windows = state.lost_frames == 0 ? 1 : c.parameters().search.windows;
   const float side = mean_side(guess.size);
   const float lost = to_float(min(state.lost_frames, 10000));
-  const float reach = min(side * (K(reach0, 1) + (K(reach1, .15) * lost)), length(c.frame_size()) * 0.6F);
-  Pose best = guess;
-  float most = home.peak.value * (state.lost_frames == 0 ? K(jump, 1.5) : K(jumpl, 1));
-  bool moved = false;
+  const float reach = min(side * (tuning::first_reach + (tuning::reach_growth * lost)),
+                          length(c.frame_size()) * 0.6F);
+  Pose best{home.pose.center, guess.size, guess.angle};
+  float most =
+      home.peak.value * (state.lost_frames == 0 ? tuning::home_tracked : tuning::home_lost);
   for (int i = 0; i < windows; ++i) {
     Pose pose = guess;
-    if (i == 0 && c.has_colors() && K(pcolor, 1) > 0) {
-      pose.center = detail::propose_by_color(crew, c, guess, clamp(reach / side * 0.6F + K(zoom0, 1.2), 1.0F, K(zoom1, 4)));
+    if (i == 0 && c.has_colors()) {
+      const float zoom = min(tuning::first_zoom + (0.6F * reach / side), tuning::most_zoom);
+      pose.center = detail::propose_by_color(crew, c, guess, zoom);
     } else {
       const Vector way = detail::scatter((state.lost_frames * windows) + i);
-      pose.center = guess.center + (way * (reach + side * K(near, 1) / max(length(way), 0.01F)));
+      pose.center =
+          guess.center + (way * (reach + (side * tuning::least_reach / max(length(way), 0.01F))));
     }
     pose.center = inside(pose.center, c.frame_size());
-    const Found found = locate(crew, c, pose, K(sflatw, .4));
+    const Found found = locate(crew, c, pose, tuning::search_flat);
     const float distance = length(found.pose.center - guess.center) / (side + reach);
-    const float worth = found.peak.value / (1 + (K(dpen, .12) * distance));
+    const float worth = found.peak.value / (1 + (tuning::distance_cost * distance));
     if (worth > most) {
       most = worth;
       best = found.pose;
-      moved = true;
     }
   }
-  if (!moved) best.center = home.pose.center;
-  return locate(crew, c, best, K(flat, 0));
+  return locate(crew, c, best, 0);
 }
 
 }  // namespace lockon::LOCKON_TARGET

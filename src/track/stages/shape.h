@@ -25,8 +25,9 @@ namespace detail {
 
 /// The target's size in the cells of the shape's sample.
 LOCKON_INLINE Vector shape_extent(const TargetState& state) {
-  const float stretch = powf(state.extent.x / state.extent.y, K(ssq, 0.5) / 2);
-  return {min(K(sext, 11) * stretch, K(smax, 13)), min(K(sext, 11) / stretch, K(smax, 13))};
+  const float stretch = sqrt(sqrt(state.extent.x / state.extent.y));
+  return {min(tuning::shape_cells * stretch, tuning::shape_most_cells),
+          min(tuning::shape_cells / stretch, tuning::shape_most_cells)};
 }
 
 /// A slope across, down and round.
@@ -54,7 +55,8 @@ LOCKON_INLINE void add_slopes(CellSums& sums, const float* sample, const float* 
   LOCKON_UNROLL
   for (int a = 0; a < 3; ++a) {
     // In this form, a change of contrast or of blur is not mistaken for a change of size.
-    sums.error[a] += ((load(known) - level) * of_sample[a]) - ((load(sample) - level) * of_known[a]);
+    sums.error[a] +=
+        ((load(known) - level) * of_sample[a]) - ((load(sample) - level) * of_known[a]);
     LOCKON_UNROLL
     for (int b = 0; b <= a; ++b) sums.structure[a][b] += of_known[a] * of_known[b];
   }
@@ -69,7 +71,7 @@ LOCKON_INLINE CellSums sum_cell(const float* sample, const float* known, const f
   for (int bin = 0; bin < bins; ++bin) {
     const int at = bin * pitch;
     add_slopes(sums, sample + at, known + at, (bin + 1 == bins ? 1 - bins : 1) * pitch,
-               (bin == 0 ? bins - 1 : -1) * pitch, K(slevel, 0.1));
+               (bin == 0 ? bins - 1 : -1) * pitch, tuning::histogram_level);
     const Float values[3] = {load(sample + at), load(known + at), load(first + at)};
     LOCKON_UNROLL
     for (int i = 0; i < 3; ++i) {
@@ -127,7 +129,9 @@ LOCKON_INLINE Tuple<Float, shape_sums> shape_terms(const CellSums& cell, Float u
 
 /// Solves the normal equations, damped in proportion to the template's texture.
 LOCKON_INLINE Tuple<float, unknowns> solve_shape(const Tuple<float, shape_sums>& sums) {
-  const float damping[unknowns] = {K(dpos, 0.1), K(dpos, 0.1), K(dscale, 1), K(daspect, 4), K(dangle, 2.5)};
+  const float damping[unknowns] = {tuning::shift_damping, tuning::shift_damping,
+                                   tuning::scale_damping, tuning::aspect_damping,
+                                   tuning::angle_damping};
   float rows[unknowns][unknowns + 1];
   LOCKON_UNROLL
   for (int a = 0; a < unknowns; ++a) {
@@ -171,28 +175,30 @@ LOCKON_STAGE ShapeFit fit_shape(Team team, const Context& c, Pose pose) {
   const float* first = c.model.first_template;
   constexpr int side = shape_grid.columns;
   const auto fade = [](Float offset, float size) {
-    return taper(offset, min(size * K(swide, 1.7), side - 1.0F), K(sflat, 0.3));
+    return taper(offset, min(size * tuning::shape_width, side - 1.0F), tuning::shape_flat);
   };
   const auto sums = team.sum<detail::shape_sums>(side - 2, side, [&](int row, int x) {
     const int at = ((row + 1) * side) + x;
     const Float u = from_middle(x, side);
     const Float v = row_from_middle(row + 1, side);
-    return detail::shape_terms(detail::sum_cell(sample + at, known + at, first + at, features), u, v,
-                               tall, orientation_bins(features), fade(u, extent.x) * fade(v, extent.y));
+    return detail::shape_terms(detail::sum_cell(sample + at, known + at, first + at, features), u,
+                               v, tall, orientation_bins(features),
+                               fade(u, extent.x) * fade(v, extent.y));
   });
   const Tuple<float, detail::unknowns> step = detail::solve_shape(sums);
   const ShapeParameters& p = c.parameters().shape;
   const auto bounded = [](float value, float most) { return clamp(value, -most, most); };
   const float* products = sums.values + detail::triangle + detail::unknowns;
   const auto correlation = [&](int with) {
-    return products[2 + with] / sqrt(max(products[0] * products[with], K(nfloor, 1e-3)));
+    return products[2 + with] / sqrt(max(products[0] * products[with], 1e-3F));
   };
-  const float q = powf(clamp(correlation(1) / K(sq0, 0.7), 0.01F, 1.5F), K(sqp, 1));
-  const float scale = bounded(step[2] * p.scale_gain * q, 0.08F);
-  const float aspect = bounded(step[3] * p.aspect_gain * q, 0.06F);
-  return {.pose = {.center = window.at(Vector{bounded(step[0], 1), bounded(step[1], 1)} * K(gpos, 0.5)),
+  const float trust = clamp(correlation(1) / tuning::good_match, 0.0F, 1.5F);
+  const float scale = bounded(step[2] * p.scale_gain * trust, 0.08F);
+  const float aspect = bounded(step[3] * p.aspect_gain * trust, 0.06F);
+  return {.pose = {.center = window.at(Vector{bounded(step[0], 1), bounded(step[1], 1)} *
+                                       tuning::shape_shift),
                    .size = pose.size * Vector{expf(scale + aspect), expf(scale - aspect)},
-                   .angle = pose.angle + bounded(step[4] * p.angle_gain * q, 0.25F)},
+                   .angle = pose.angle + bounded(step[4] * p.angle_gain * trust, 0.25F)},
           .match = {.recent = correlation(1), .first = correlation(2)}};
 }
 

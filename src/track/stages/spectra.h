@@ -20,7 +20,8 @@ LOCKON_INLINE ComplexPlane plane_of(float* channels, const Grid& grid, int index
 LOCKON_INLINE Float taper(Float offset, float width, float flat) {
   const Float u = square(clamp(((abs(offset) * (2 / width)) - flat) / (1 - flat), 0.0F, 1.0F));
   // A polynomial for cos(pi / 2 sqrt(u)).
-  return square(1 + (u * (-1.2336986F + (u * (0.2536507F + (u * (-0.0208103F + (u * 0.0008582F))))))));
+  return square(1 +
+                (u * (-1.2336986F + (u * (0.2536507F + (u * (-0.0208103F + (u * 0.0008582F))))))));
 }
 
 /// Magnifies and tapers one axis of a plane: row i of the result is a weighted sum of four rows.
@@ -49,8 +50,8 @@ struct RowMix {
   }
 };
 
-LOCKON_STAGE void mix_rows(Team team, const RowMix& mix, ComplexPlane from, ComplexPlane to, int rows,
-                           int columns) {
+LOCKON_STAGE void mix_rows(Team team, const RowMix& mix, ComplexPlane from, ComplexPlane to,
+                           int rows, int columns) {
   assume_scratch(&mix);
   assume_scratch(to.re);
   assume_scratch(to.im);
@@ -92,7 +93,8 @@ LOCKON_STAGE void transform_features(Crew crew, Samples features, int count, Sca
   crew.for_each_team(count * scales.count * planes, [&](Team team, int task) {
     const int index = task / planes;
     const RowMix* mix = mixes + (2 * (index % scales.count));
-    const ComplexPlane from = plane_of(features[index / scales.count].channels, grid, task % planes);
+    const ComplexPlane from =
+        plane_of(features[index / scales.count].channels, grid, task % planes);
     const ComplexPlane to = plane_of(spectra[index].channels, grid, task % planes);
     const ComplexPlane a = scratch_plane(team, grid.cells());
     const ComplexPlane b = scratch_plane(team, grid.cells());

@@ -1,0 +1,32 @@
+#pragma once
+
+// How likely a place is to be the target. Each piece of evidence is compared with what is usual for
+// this target, which puts all targets on one scale.
+
+#include "track/stages/context.h"
+
+namespace lockon::LOCKON_TARGET {
+
+/// From 0 to 1, for a place that is `jump` mean sides from where the target was expected.
+LOCKON_INLINE float score_of(const Evidence& now, float jump, const Context& c) {
+  const Evidence& usual = c.state().usual;
+  const auto share = [](float value, float of, float floor) {
+    return clamp((value + floor) / (of + floor), 0.0F, tuning::most_evidence);
+  };
+  const float peak = share(now.peak, usual.peak, 0.01F);
+  const float match = c.parameters().shape.enabled ? share(now.match, usual.match, 0.01F) : peak;
+  const float color = c.has_colors() ? min(share(now.color, usual.color, 0.1F), 1.0F) : 1;
+  const float lost = to_float(c.state().lost_frames);
+  const float surprise =
+      max(jump - tuning::free_jump, 0.0F) / (tuning::usual_jump + (tuning::jump_growth * lost));
+  float odds = tuning::odds_bias + (tuning::odds_peak * peak) + (tuning::odds_match * match) +
+               (tuning::odds_color * logf(color)) -
+               (tuning::odds_jump * logf(1 + square(surprise)) / 2);
+  if (lost > 0) {
+    odds += tuning::odds_return + (tuning::odds_patience * min(lost, tuning::most_patience)) -
+            (tuning::odds_clutter * (now.clutter - usual.clutter));
+  }
+  return 1 / (1 + expf(-odds));
+}
+
+}  // namespace lockon::LOCKON_TARGET

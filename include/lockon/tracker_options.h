@@ -20,7 +20,7 @@ struct WindowParameters {
   /// 0 gives it the target's shape, and 1 makes it as nearly square as the target allows.
   float squareness = 1;
   /// Small targets move far for their size, so it grows toward this many frame pixels a side.
-  float least_side = 0;
+  float least_side = 32;
   /// The most frame pixels that are averaged along each axis to shrink it: 4 or 8.
   int taps = 8;
 };

@@ -13,9 +13,10 @@
 //   for_items(n, f)                   f(i) for each i
 //   for_each(n, f)                    f(i) for each vector of lanes; n is a multiple of 16
 //   for_each(rows, columns, f)        f(y, x) likewise; columns is a multiple of 16
+//   for_each(rows, columns, fetch, f) f(y, x, fetch(y, x)), which lets slow reads overlap
 //   sum<N>(rows, columns, f)          the sums of the N values that f(y, x) gives for each vector
 //   arg_max(values, n)                the index of the first largest value
-//   transpose(from, to, rows, columns)
+//   transpose<N>(from, to, rows, columns, pitch)      of N planes that lie `pitch` apart
 //   count(counters, index, amount)    additions that several lanes may make to one integer
 //
 // Crew:
@@ -38,8 +39,8 @@
 
 /// Makes `function(Crew, Job&, std::byte* workspace)` the kernel that `exec::Executor` runs for
 /// `Job`. The job is the team's own copy. Use it in `namespace lockon`.
-#define LOCKON_KERNEL(Job, function)                              \
-  template <>                                                     \
-  exec::Entry exec::entry<Job, exec::Target::LOCKON_TARGET>() {   \
+#define LOCKON_KERNEL(Job, function)                                  \
+  template <>                                                         \
+  exec::Entry exec::entry<Job, exec::Target::LOCKON_TARGET>() {       \
     return LOCKON_TARGET::make_entry<Job, LOCKON_TARGET::function>(); \
   }

@@ -44,6 +44,11 @@ class Team {
     for_items(rows, [&](int y) { for_each(columns, [&](int x) { body(y, x); }); });
   }
 
+  template <class Fetch, class Use>
+  LOCKON_INLINE void for_each(int rows, int columns, const Fetch& fetch, const Use& use) const {
+    for_each(rows, columns, [&](int y, int x) { use(y, x, fetch(y, x)); });
+  }
+
   template <int N, class Body>
   LOCKON_INLINE Tuple<float, N> sum(int rows, int columns, const Body& body) const {
     Tuple<Float, N> partial{};
@@ -83,7 +88,10 @@ class Team {
   }
   // NOLINTEND(readability-convert-member-functions-to-static)
 
-  LOCKON_INLINE void transpose(const float* from, float* to, int rows, int columns) const {
+  template <int Planes = 1>
+  LOCKON_INLINE void transpose(const float* from, float* to, int rows, int columns,
+                               int pitch = 0) const {
+    if constexpr (Planes > 1) transpose<Planes - 1>(from + pitch, to + pitch, rows, columns, pitch);
     for_each(rows / lanes, columns, [&](int tile, int x) {
       const int y = tile * lanes;
 #if LOCKON_LANES == 1
@@ -119,9 +127,9 @@ class Crew {
     team_.for_items(count, [&](int i) { body(team_, i); });
   }
 
-  template <class Body>
-  LOCKON_INLINE void for_each(int rows, int columns, const Body& body) const {
-    team_.for_each(rows, columns, body);
+  template <class... Body>
+  LOCKON_INLINE void for_each(int rows, int columns, const Body&... body) const {
+    team_.for_each(rows, columns, body...);
   }
 
  private:

@@ -23,23 +23,47 @@ inline constexpr unsigned whole_warp = 0xffffffff;
 LOCKON_INLINE int team_size() { return static_cast<int>(blockDim.x); }
 LOCKON_INLINE int thread_index() { return static_cast<int>(threadIdx.x); }
 
-/// Visits every `step`th cell of a grid from cell `first`, with no division inside the loop.
+/// Splits the index of a cell into its row and column, with no division. Exact under 2^21.
+class Places {
+ public:
+  LOCKON_INLINE explicit Places(int columns)
+      : columns_(columns), inverse_(static_cast<unsigned>(0x1p31F / to_float(columns))) {}
+
+  template <class Body, class... Rest>
+  LOCKON_INLINE auto visit(int index, const Body& body, const Rest&... rest) const {
+    const int y = static_cast<int>(__umulhi((2 * index) + 1, inverse_));
+    return body(y, index - (y * columns_), rest...);
+  }
+
+ private:
+  int columns_;
+  unsigned inverse_;
+};
+
+/// Visits every `step`th cell of a grid from cell `first`.
 template <class Body>
 LOCKON_INLINE void walk(int first, int step, int rows, int columns, const Body& body) {
-  // Exact for dividends under 2^21.
-  const float inverse = __frcp_rn(to_float(columns));
-  int y = to_int((to_float(first) + 0.5F) * inverse);
-  int x = first - (y * columns);
-  const int down = to_int((to_float(step) + 0.5F) * inverse);
-  const int across = step - (down * columns);
-#pragma unroll 1
-  while (y < rows) {
-    body(y, x);
-    x += across;
-    y += down;
-    if (x >= columns) {
-      x -= columns;
-      ++y;
+  const Places places(columns);
+  LOCKON_ROLLED
+  for (int i = first; i < rows * columns; i += step) places.visit(i, body);
+}
+
+/// The same in two parts. Four cells are fetched at once, so that their loads wait together.
+template <class Fetch, class Use>
+LOCKON_INLINE void walk(int first, int step, int rows, int columns, const Fetch& fetch,
+                        const Use& use) {
+  const Places places(columns);
+  const int count = rows * columns;
+  LOCKON_ROLLED
+  for (int i = first; i < count; i += 4 * step) {
+    decltype(fetch(0, 0)) values[4];
+    LOCKON_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      if (k == 0 || i + (k * step) < count) values[k] = places.visit(i + (k * step), fetch);
+    }
+    LOCKON_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      if (k == 0 || i + (k * step) < count) places.visit(i + (k * step), use, values[k]);
     }
   }
 }
@@ -82,6 +106,7 @@ class Team {
 
   template <class Body>
   LOCKON_INLINE void for_items(int count, const Body& body) const {
+    LOCKON_ROLLED
     for (int i = detail::thread_index(); i < count; i += detail::team_size()) body(i);
     __syncthreads();
   }
@@ -91,9 +116,9 @@ class Team {
     for_items(count, body);
   }
 
-  template <class Body>
-  LOCKON_INLINE void for_each(int rows, int columns, const Body& body) const {
-    detail::walk(detail::thread_index(), detail::team_size(), rows, columns, body);
+  template <class... Body>
+  LOCKON_INLINE void for_each(int rows, int columns, const Body&... body) const {
+    detail::walk(detail::thread_index(), detail::team_size(), rows, columns, body...);
     __syncthreads();
   }
 
@@ -101,7 +126,7 @@ class Team {
   LOCKON_INLINE Tuple<float, N> sum(int rows, int columns, const Body& body) const {
     static_assert(N * detail::warps * sizeof(float) <= exec::reserved_scratch);
     auto* by_warp = reinterpret_cast<float*>(shared_memory);
-#pragma unroll 1
+    LOCKON_ROLLED
     for (int thread = detail::thread_index(); thread < exec::team_threads;
          thread += detail::team_size()) {
       Tuple<float, N> partial{};
@@ -155,13 +180,17 @@ class Team {
     if (amount != 0) atomicAdd(counters + index, amount);
   }
 
-  LOCKON_INLINE void transpose(const float* from, float* to, int rows, int columns) const {
+  template <int Planes = 1>
+  LOCKON_INLINE void transpose(const float* from, float* to, int rows, int columns,
+                               int pitch = 0) const {
     // Walking along diagonals keeps a warp's reads, and its writes, in different banks.
+    const int spread = rows < 32 ? 15 : 31;
     for_each(rows, columns, [&](int diagonal, int x) {
-      int y = diagonal + x;
-#pragma unroll 1
-      while (y >= rows) y -= rows;
-      to[(x * rows) + y] = from[(y * columns) + x];
+      const int ahead = diagonal + (x & spread);
+      const int y = ahead < rows ? ahead : ahead - rows;
+      LOCKON_UNROLL
+      for (int p = 0; p < Planes; ++p)
+        to[(p * pitch) + (x * rows) + y] = from[(p * pitch) + (y * columns) + x];
     });
   }
 
@@ -211,7 +240,7 @@ class Crew {
 
   template <class Body>
   LOCKON_INLINE void for_each_team(int count, const Body& body) const {
-#pragma unroll 1
+    LOCKON_ROLLED
     for (int i = rank_; i < count; i += size_) {
       body(team_, i);
       __syncthreads();  // The next task reuses the scratch.
@@ -219,12 +248,12 @@ class Crew {
     synchronize();
   }
 
-  template <class Body>
-  LOCKON_INLINE void for_each(int rows, int columns, const Body& body) const {
+  template <class... Body>
+  LOCKON_INLINE void for_each(int rows, int columns, const Body&... body) const {
     // Warps are dealt out in turn, so that a short loop still uses every multiprocessor.
     const int thread = detail::thread_index();
     const int first = ((((thread / 32) * size_) + rank_) * 32) + (thread % 32);
-    detail::walk(first, size_ * detail::team_size(), rows, columns, body);
+    detail::walk(first, size_ * detail::team_size(), rows, columns, body...);
     synchronize();
   }
 

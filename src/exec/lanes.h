@@ -8,9 +8,11 @@
 //   lane(v, i)                     one lane, as a scalar
 //   gather(p, index)               p[index] for each lane
 //   gather_pair(p, index, a, b)    p[index] and p[index + 1]
-//   ByteTaps                       a weighted sum of four bytes of a row for each lane. Offsets
-//                                  run one way, through taps and lanes; weights add up to 127 at
-//                                  most. Aim it once, then sum any number of rows.
+//   ByteTaps<N>                    for each lane, a weighted sum of four bytes of a row, and of the
+//                                  N - 1 bytes after each. Offsets run one way, through taps and
+//                                  lanes; weights add up to 64 at most. Aim it once, then sum any
+//                                  number of rows, or of blends of four, which are rounded to
+//                                  bytes. What lies `ahead` of each row is fetched into the cache.
 
 #include <math.h>  // NOLINT(modernize-deprecated-headers): CUDA overloads the global names.
 
@@ -105,8 +107,9 @@ LOCKON_INLINE Float direction(Float x, Float y) {
   const Float tt = t * t;
   // A minimax fit of atan(t) / 2 pi on [0, 1].
   Float turns =
-      t * (0.15913367F +
-           (tt * (-0.05256960F + (tt * (0.02867309F + (tt * (-0.01355281F + (tt * 0.00331748F))))))));
+      t *
+      (0.15913367F +
+       (tt * (-0.05256960F + (tt * (0.02867309F + (tt * (-0.01355281F + (tt * 0.00331748F))))))));
   turns = ay > ax ? 0.25F - turns : turns;
   turns = x < 0 ? 0.5F - turns : turns;
   return y < 0 ? 1 - turns : turns;

@@ -32,9 +32,11 @@ LOCKON_INLINE void gather_pair(const float* base, Int index, Float& first, Float
   second = base[index + 1];
 }
 
+template <int Count>
 class ByteTaps {
  public:
-  LOCKON_INLINE void aim(const Int (&offsets)[4], const Int (&weights)[4], int /*row_bytes*/) {
+  LOCKON_INLINE void aim(const Int (&offsets)[4], const Int (&weights)[4], int /*row_bytes*/,
+                         std::int64_t /*ahead*/) {
     LOCKON_UNROLL
     for (int tap = 0; tap < 4; ++tap) {
       offsets_[tap] = offsets[tap];
@@ -42,15 +44,41 @@ class ByteTaps {
     }
   }
 
-  LOCKON_INLINE Int sum(const std::uint8_t* row) const {
-    Int total = 0;
-    LOCKON_UNROLL
-    for (int tap = 0; tap < 4; ++tap) total += weights_[tap] * row[offsets_[tap]];
-    return total;
+  LOCKON_INLINE void sum(const std::uint8_t* row, Int (&sums)[Count]) const {
+    add_up([=](unsigned at, int c) { return read(row + at + c); }, sums);
+  }
+
+  LOCKON_INLINE void sum(const std::uint8_t* const (&rows)[4], const int (&weights)[4],
+                         Int (&sums)[Count]) const {
+    const auto byte_at = [&](unsigned at, int c) {
+      int total = 32;
+      LOCKON_UNROLL
+      for (int i = 0; i < 4; ++i) total += read(rows[i] + at + c) * weights[i];
+      return total >> 6;
+    };
+    add_up(byte_at, sums);
   }
 
  private:
-  Int offsets_[4];
+  LOCKON_INLINE static int read(const std::uint8_t* at) {
+#ifdef __CUDACC__
+    return __ldg(at);
+#else
+    return *at;
+#endif
+  }
+
+  template <class ByteAt>
+  LOCKON_INLINE void add_up(const ByteAt& byte_at, Int (&sums)[Count]) const {
+    LOCKON_UNROLL
+    for (int c = 0; c < Count; ++c) {
+      sums[c] = 0;
+      LOCKON_UNROLL
+      for (int tap = 0; tap < 4; ++tap) sums[c] += weights_[tap] * byte_at(offsets_[tap], c);
+    }
+  }
+
+  unsigned offsets_[4];
   Int weights_[4];
 };
 

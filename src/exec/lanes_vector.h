@@ -46,40 +46,45 @@ LOCKON_INLINE Float zip(Float a, Float b, std::integer_sequence<int, Lane...> /*
   return __builtin_shufflevector(a, b, ((Half * n / 2) + (Lane / 2) + (Lane % 2 * n))...);
 }
 
-// `look_up` picks bytes from a table of `table_bytes`; `dot4` sums each lane's four products.
-#if LOCKON_LANES == 16
+#if LOCKON_LANES == 16 || defined(__aarch64__)
 inline constexpr int table_bytes = 64;
-LOCKON_INLINE Bytes look_up(const std::uint8_t* table, Bytes index) {
-  return Bytes(_mm512_maskz_permutexvar_epi8(~0ULL, __m512i(index), _mm512_loadu_si512(table)));
+#else
+inline constexpr int table_bytes = 16;
+#endif
+/// Bytes, two to a word.
+using Table [[gnu::vector_size(table_bytes)]] = std::uint16_t;
+using UnalignedTable [[gnu::vector_size(table_bytes), gnu::aligned(1), gnu::may_alias]] =
+    std::uint16_t;
+
+// `look_up` picks bytes from a table; `dot4` sums each lane's four products.
+#if LOCKON_LANES == 16
+LOCKON_INLINE Bytes look_up(Table table, Bytes index) {
+  return Bytes(_mm512_maskz_permutexvar_epi8(~0ULL, __m512i(index), __m512i(table)));
 }
 LOCKON_INLINE Int dot4(Bytes values, Bytes weights) {
   return Int(_mm512_dpbusd_epi32(__m512i{}, __m512i(values), __m512i(weights)));
 }
 #elif LOCKON_LANES == 8
-inline constexpr int table_bytes = 16;
-LOCKON_INLINE Bytes look_up(const std::uint8_t* table, Bytes index) {
-  const __m128i half = _mm_loadu_si128(reinterpret_cast<const __m128i*>(table));
-  return Bytes(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(half), __m256i(index)));
+LOCKON_INLINE Bytes look_up(Table table, Bytes index) {
+  return Bytes(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(__m128i(table)), __m256i(index)));
 }
 LOCKON_INLINE Int dot4(Bytes values, Bytes weights) {
   return Int(_mm256_madd_epi16(_mm256_maddubs_epi16(__m256i(values), __m256i(weights)),
                                _mm256_set1_epi16(1)));
 }
 #elif defined(__aarch64__)
-inline constexpr int table_bytes = 64;
-LOCKON_INLINE Bytes look_up(const std::uint8_t* table, Bytes index) {
-  return Bytes(vqtbl4q_u8(vld1q_u8_x4(table), uint8x16_t(index)));
+LOCKON_INLINE Bytes look_up(const Table& table, Bytes index) {
+  return Bytes(vqtbl4q_u8(__builtin_bit_cast(uint8x16x4_t, table), uint8x16_t(index)));
 }
 LOCKON_INLINE Int dot4(Bytes values, Bytes weights) {
   const auto a = uint8x16_t(values);
   const auto b = uint8x16_t(weights);
-  return Int(vpaddlq_u16(vpaddq_u16(vmull_u8(vget_low_u8(a), vget_low_u8(b)), vmull_high_u8(a, b))));
+  return Int(
+      vpaddlq_u16(vpaddq_u16(vmull_u8(vget_low_u8(a), vget_low_u8(b)), vmull_high_u8(a, b))));
 }
 #else
-inline constexpr int table_bytes = 16;
-LOCKON_INLINE Bytes look_up(const std::uint8_t* table, Bytes index) {
-  return Bytes(
-      _mm_shuffle_epi8(_mm_loadu_si128(reinterpret_cast<const __m128i*>(table)), __m128i(index)));
+LOCKON_INLINE Bytes look_up(Table table, Bytes index) {
+  return Bytes(_mm_shuffle_epi8(__m128i(table), __m128i(index)));
 }
 LOCKON_INLINE Int dot4(Bytes values, Bytes weights) {
   return Int(
@@ -101,7 +106,9 @@ LOCKON_INLINE void store(float* to, Float value) {
 LOCKON_INLINE Int load(const int* from) {
   return *reinterpret_cast<const detail::UnalignedInt*>(from);
 }
-LOCKON_INLINE void store(int* to, Int value) { *reinterpret_cast<detail::UnalignedInt*>(to) = value; }
+LOCKON_INLINE void store(int* to, Int value) {
+  *reinterpret_cast<detail::UnalignedInt*>(to) = value;
+}
 LOCKON_INLINE float lane(Float value, int index) { return value[index]; }
 LOCKON_INLINE int lane(Int value, int index) { return value[index]; }
 LOCKON_INLINE Float to_float(Int value) { return __builtin_convertvector(value, Float); }
@@ -179,16 +186,19 @@ LOCKON_INLINE void transpose_tile(const float* from, int from_pitch, float* to, 
 
 /// The taps of neighboring lanes lie close together, so a few whole-vector loads and byte shuffles
 /// fetch them all. Taps that are far apart, or in a very short row, are fetched one by one.
+template <int Count>
 class ByteTaps {
  public:
-  LOCKON_INLINE void aim(const Int (&offsets)[4], const Int (&weights)[4], int row_bytes) {
+  LOCKON_INLINE void aim(const Int (&offsets)[4], const Int (&weights)[4], int row_bytes,
+                         std::int64_t ahead) {
+    ahead_ = ahead;
     constexpr int size = detail::table_bytes;
     const int first = offsets[0][0];
     const int last = offsets[3][LOCKON_LANES - 1];
     start_ = first < last ? first : last;
-    tables_ = ((first + last - (2 * start_)) / size) + 1;
+    tables_ = ((first + last - (2 * start_) + Count - 1) / size) + 1;
     if (start_ + (tables_ * size) > row_bytes) start_ = row_bytes - (tables_ * size);
-    if (start_ < 0 || tables_ > 2 * LOCKON_LANES) tables_ = 0;
+    if (start_ < 0 || tables_ > 4 * LOCKON_LANES) tables_ = 0;
     Int table{};
     Int index{};
     Int weight{};
@@ -200,37 +210,85 @@ class ByteTaps {
       index |= (relative & (size - 1)) << (8 * tap);
       weight |= weights[tap] << (8 * tap);
     }
-    table_ = detail::Bytes(table);
-    index_ = detail::Bytes(index);
+    LOCKON_UNROLL
+    for (int c = 0; c < Count; ++c) {
+      const detail::Bytes moved = detail::Bytes(index) + static_cast<std::uint8_t>(c);
+      table_[c] = moved < size ? detail::Bytes(table) : detail::Bytes(table) + 1;
+      index_[c] = moved & (size - 1);
+    }
     weights_ = detail::Bytes(weight);
   }
 
-  LOCKON_INLINE Int sum(const std::uint8_t* row) const {
-    if (tables_ == 0) [[unlikely]] return detail::dot4(fetch_singly(row), weights_);
-    row += start_;
-    detail::Bytes values = detail::look_up(row, index_);
-    detail::Bytes table{};
-    for (int i = 1; i < tables_; ++i) {
-      table += 1;
-      values = table_ == table ? detail::look_up(row + (i * detail::table_bytes), index_) : values;
-    }
-    return detail::dot4(values, weights_);
+  LOCKON_INLINE void sum(const std::uint8_t* row, Int (&sums)[Count]) const {
+    gather_sums([&](int at, detail::Table& table) { table = words(row + at); },
+                [=](int at) { return row[at]; }, sums);
+  }
+
+  LOCKON_INLINE void sum(const std::uint8_t* const (&rows)[4], const int (&weights)[4],
+                         Int (&sums)[Count]) const {
+    const auto table_at = [&](int at, detail::Table& table) {
+      // The high bytes' part in the sum of whole words is known, and the rest is the low bytes'.
+      detail::Table whole{};
+      detail::Table high{};
+      LOCKON_UNROLL
+      for (int i = 0; i < 4; ++i) {
+        const auto weight = static_cast<std::uint16_t>(weights[i]);
+        const detail::Table row = words(rows[i] + at);
+        whole += row * weight;
+        high += (row >> 8) * weight;
+      }
+      table = ((whole - (high << 8) + 32) >> 6) | (((high + 32) << 2) & 0xff00);
+    };
+    const auto byte_at = [&](int at) {
+      int total = 32;
+      for (int i = 0; i < 4; ++i) total += rows[i][at] * weights[i];
+      return total >> 6;
+    };
+    gather_sums(table_at, byte_at, sums);
   }
 
  private:
-  [[gnu::noinline]] detail::Bytes fetch_singly(const std::uint8_t* row) const {
-    const auto four = [&](int i) {
-      unsigned bytes = 0;
-      for (int tap = 0; tap < 4; ++tap) bytes |= unsigned{row[offsets_[tap][i]]} << (8 * tap);
-      return static_cast<int>(bytes);
-    };
-    return detail::Bytes(detail::make<Int>(four, detail::Lanes{}));
+  LOCKON_INLINE const detail::UnalignedTable& words(const std::uint8_t* at) const {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may be past the image.
+    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(at) + ahead_),
+                       0, 2);
+    return *reinterpret_cast<const detail::UnalignedTable*>(at);
+  }
+
+  template <class TableAt, class ByteAt>
+  LOCKON_INLINE void gather_sums(const TableAt& table_at, const ByteAt& byte_at,
+                                 Int (&sums)[Count]) const {
+    detail::Bytes values[Count] = {};
+    detail::Bytes number{};
+    for (int i = 0; i < tables_; ++i, number += 1) {
+      detail::Table table;
+      table_at(start_ + (i * detail::table_bytes), table);
+      LOCKON_UNROLL
+      for (int c = 0; c < Count; ++c) {
+        values[c] = table_[c] == number ? detail::look_up(table, index_[c]) : values[c];
+      }
+    }
+    LOCKON_UNROLL
+    for (int c = 0; c < Count; ++c) {
+      if (tables_ == 0) [[unlikely]]
+        values[c] = fetch_singly(byte_at, c);
+      sums[c] = detail::dot4(values[c], weights_);
+    }
+  }
+
+  template <class ByteAt>
+  LOCKON_INLINE detail::Bytes fetch_singly(const ByteAt& byte_at, int channel) const {
+    std::uint8_t bytes[4 * LOCKON_LANES];
+#pragma GCC unroll 1
+    for (int i = 0; i < 4 * LOCKON_LANES; ++i) bytes[i] = byte_at(offsets_[i % 4][i / 4] + channel);
+    return __builtin_bit_cast(detail::Bytes, bytes);
   }
 
   Int offsets_[4];
-  detail::Bytes table_;
-  detail::Bytes index_;
+  detail::Bytes table_[Count];
+  detail::Bytes index_[Count];
   detail::Bytes weights_;
+  std::int64_t ahead_;
   int start_;
   int tables_;
 };

@@ -14,6 +14,7 @@
 /// A large function that is called from several places and compiled once.
 #define LOCKON_STAGE __device__ __noinline__ inline
 #define LOCKON_UNROLL _Pragma("unroll")
+#define LOCKON_ROLLED _Pragma("unroll 1")
 /// Keeps several iterations' loads in flight on a GPU.
 #define LOCKON_UNROLL_BY_8 _Pragma("unroll 8")
 #define LOCKON_UNROLL_BY_4 _Pragma("unroll 4")
@@ -23,6 +24,7 @@
 #define LOCKON_INLINE [[gnu::always_inline]] inline
 #define LOCKON_STAGE [[gnu::noinline, gnu::flatten]] inline
 #define LOCKON_UNROLL _Pragma("GCC unroll 32")
+#define LOCKON_ROLLED _Pragma("GCC unroll 1")
 #define LOCKON_UNROLL_BY_8
 #define LOCKON_UNROLL_BY_4
 #define LOCKON_TABLE inline constexpr

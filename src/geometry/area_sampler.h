@@ -20,7 +20,7 @@ struct AxisTaps {
   int* table;  ///< For each tap, a row of pixels and a row of weights.
   int count;
   int groups;
-  int used;  ///< The taps of a group that can have any weight.
+  bool whole;  ///< Each interval is one pixel, so only the first tap counts.
 
   [[nodiscard]] LOCKON_INLINE int* pixels(int tap) const { return table + (2 * tap * count); }
   [[nodiscard]] LOCKON_INLINE int* weights(int tap) const { return pixels(tap) + count; }
@@ -32,8 +32,8 @@ using Means = Tuple<Tuple<Float, lanes>, Count>;
 
 namespace detail {
 
-/// What the weights of one group of taps add up to, at most.
-inline constexpr int tap_total = 127;
+/// What the weights of an interval's taps add up to.
+inline constexpr int tap_total = 64;
 
 struct TapGroup {
   Int index[4];
@@ -67,7 +67,7 @@ LOCKON_INLINE TapGroup area_taps(Axis axis, int first, int group, int groups, in
     for (int tap = 0; tap < 4; ++tap) {
       const Float between = start + ((0.5F + places[tap / 2]) * axis.step);
       taps.index[tap] = to_int(floor(between - 0.5F)) + (tap % 2);
-      taps.weight[tap] = Int{} + ((32 / groups) - (tap == 0 && group == 0 ? 1 : 0));
+      taps.weight[tap] = Int{} + (tap_total / 4 / groups);
     }
   }
   LOCKON_UNROLL
@@ -75,11 +75,11 @@ LOCKON_INLINE TapGroup area_taps(Axis axis, int first, int group, int groups, in
   return taps;
 }
 
-/// `ByteTaps` for values of any depth.
-template <Depth Kind>
-class RowTaps {
+/// `ByteTaps` for `Count` channels of any depth, which lie side by side.
+template <Depth Kind, int Count>
+class PixelTaps {
  public:
-  LOCKON_INLINE void aim(const Channel& channel, TapGroup taps) {
+  LOCKON_INLINE void aim(const Channel& channel, TapGroup taps, std::int64_t ahead) {
     const int last = channel.width - 1;
     LOCKON_UNROLL
     for (Int& index : taps.index) {
@@ -88,39 +88,62 @@ class RowTaps {
     if constexpr (Kind == Depth::f32) {
       taps_ = taps;
     } else {
-      bytes_.aim(taps.index, taps.weight, (last * channel.column_stride) + 1);
+      bytes_.aim(taps.index, taps.weight, (last * channel.column_stride) + bytes, ahead);
     }
   }
 
-  LOCKON_INLINE Float sum(const std::uint8_t* row) const {
-    if constexpr (Kind == Depth::u8) {
-      return to_float(bytes_.sum(row));
-    } else if constexpr (Kind == Depth::u16) {
-      return to_float(bytes_.sum(row) + (bytes_.sum(row + 1) * 256));
-    } else {
-      Float total{};
+  /// Adds the weighted sum of the first `Used` of `rows` to `totals`.
+  template <int Used>
+  LOCKON_INLINE void add(const std::uint8_t* const (&rows)[4], const int (&weights)[4],
+                         Float (&totals)[Count]) const {
+    Int sums[bytes];
+    // Blending the rows first saves picking each channel out of each.
+    if constexpr (Count > 1 && Used > 1) {
+      bytes_.sum(rows, weights, sums);
       LOCKON_UNROLL
-      for (int tap = 0; tap < 4; ++tap) {
-        const Float value = gather(reinterpret_cast<const float*>(row), taps_.index[tap] >> 2);
-        total += (abs(value) < 1e30F ? value : 0.0F) * to_float(taps_.weight[tap]);
+      for (int c = 0; c < Count; ++c) totals[c] += to_float(sums[c]) * float{tap_total};
+      return;
+    }
+    LOCKON_UNROLL
+    for (int i = 0; i < Used; ++i) {
+      if constexpr (Kind == Depth::f32) {
+        totals[0] += sum_floats(reinterpret_cast<const float*>(rows[i])) * to_float(weights[i]);
+      } else {
+        bytes_.sum(rows[i], sums);
+        if constexpr (Kind == Depth::u16) sums[0] += sums[1] * 256;
+        LOCKON_UNROLL
+        for (int c = 0; c < Count; ++c) totals[c] += to_float(sums[c]) * to_float(weights[i]);
       }
-      return total;
     }
   }
 
  private:
-  ByteTaps bytes_;
+  static constexpr int bytes = Kind == Depth::u16 ? 2 : Count;
+
+  LOCKON_INLINE Float sum_floats(const float* row) const {
+    Float total{};
+    LOCKON_UNROLL
+    for (int tap = 0; tap < 4; ++tap) {
+      const Float value = gather(row, taps_.index[tap] >> 2);
+      total += (abs(value) < 1e30F ? value : 0.0F) * to_float(taps_.weight[tap]);
+    }
+    return total;
+  }
+
+  ByteTaps<bytes> bytes_;
   TapGroup taps_;
 };
 
-/// `Count` channels that lie in neighboring bytes.
-template <Depth Kind, int Count>
+template <Depth Kind, int Count, int Used>
 LOCKON_INLINE Means<Count> tile_means(const Channel& channel, AxisTaps across, AxisTaps down, int x,
                                       int y) {
+  assume_scratch(&channel);
   assume_scratch(across.table);
   assume_scratch(down.table);
   const std::uint8_t* data = channel.data;
   const std::int64_t row_stride = channel.row_stride;
+  const int* tops = down.pixels(0) + y;
+  const std::int64_t ahead = (tops[min(lanes - 1, 8)] - tops[0]) * row_stride;
   Means<Count> means{};
   for (int first = 0; first < 4 * across.groups; first += 4) {
     TapGroup taps;
@@ -129,16 +152,20 @@ LOCKON_INLINE Means<Count> tile_means(const Channel& channel, AxisTaps across, A
       taps.index[tap] = load(across.pixels(first + tap) + x);
       taps.weight[tap] = load(across.weights(first + tap) + x);
     }
-    RowTaps<Kind> columns;
-    columns.aim(channel, taps);
+    PixelTaps<Kind, Count> columns;
+    columns.aim(channel, taps, ahead);
     for (int row = 0; row < lanes; ++row) {
       Float totals[Count] = {};
-      LOCKON_UNROLL_BY_4
-      for (int tap = 0; tap < down.used * down.groups; ++tap) {
-        const std::uint8_t* pixels = data + (down.pixels(tap)[y + row] * row_stride);
-        const float weight = to_float(down.weights(tap)[y + row]);
+      LOCKON_ROLLED
+      for (int top = 0; top < 4 * down.groups; top += 4) {
+        const std::uint8_t* rows[4] = {};
+        int weights[4] = {};
         LOCKON_UNROLL
-        for (int c = 0; c < Count; ++c) totals[c] += columns.sum(pixels + c) * weight;
+        for (int tap = 0; tap < Used; ++tap) {
+          rows[tap] = data + (down.pixels(top + tap)[y + row] * row_stride);
+          weights[tap] = down.weights(top + tap)[y + row];
+        }
+        columns.template add<Used>(rows, weights, totals);
       }
       LOCKON_UNROLL
       for (int c = 0; c < Count; ++c) means[c][row] += totals[c] * (1.0F / (tap_total * tap_total));
@@ -147,18 +174,27 @@ LOCKON_INLINE Means<Count> tile_means(const Channel& channel, AxisTaps across, A
   return means;
 }
 
+template <Depth Kind, int Count>
+LOCKON_INLINE Means<Count> tile_means(const Channel& channel, AxisTaps across, AxisTaps down, int x,
+                                      int y) {
+  return down.whole ? tile_means<Kind, Count, 1>(channel, across, down, x, y)
+                    : tile_means<Kind, Count, 4>(channel, across, down, x, y);
+}
+
 }  // namespace detail
+
+/// Taps come in groups of four. One group covers 3 pixels exactly, and up to this many well.
+inline constexpr float four_tap_step = 4.5F;
 
 /// Takes scratch for the taps of `count` intervals: at most `most_taps` (4 or 8) for each.
 LOCKON_INLINE AxisTaps reserve_taps(Team& team, Axis axis, int count, int most_taps) {
-  // Taps come in groups of four. One group covers 3 pixels exactly, and up to 4.5 well.
-  const int groups = axis.step > 4.5F && most_taps >= 8 ? 2 : 1;
+  const int groups = axis.step > four_tap_step && most_taps >= 8 ? 2 : 1;
   const bool whole_pixels = axis.step == 1 && axis.origin == floor(axis.origin);
-  const int used = whole_pixels ? 1 : min(to_int(axis.step - 1e-4F) + 2, 4);
+
   return {.table = team.scratch<int>(8 * groups * count),
           .count = count,
           .groups = groups,
-          .used = used};
+          .whole = whole_pixels};
 }
 
 /// Fills in the taps of the intervals from `first`, on an axis of `size` pixels. The border is

@@ -75,7 +75,8 @@ LOCKON_INLINE void load_words(const Team& team, const exec::Plane& image, int ch
     load_tile<u8>(team, image, channel, area, Border::constant, bytes, byte_pitch);
     team.for_each(area.height, round_up(area.width, lanes), [&](int y, int x) {
       const u8* p = bytes + (y * byte_pitch) + x;
-      const Int four = load_int(p) | (load_int(p + 1) << 8) | (load_int(p + 2) << 16) | (load_int(p + 3) << 24);
+      const Int four =
+          load_int(p) | (load_int(p + 1) << 8) | (load_int(p + 2) << 16) | (load_int(p + 3) << 24);
       store_as(words + (y * pitch) + x, four ^ static_cast<int>(0x80808080));
     });
   }
@@ -100,7 +101,8 @@ LOCKON_INLINE void add_block(const Team& team, const exec::Tile& tile, const exe
     for (int column = 0; column < columns; ++column) {
       const Word<T>* from = words + (part * slide_length * pitch) + x + (column * word_pixels<T>);
       slide(
-          block.height, [&](int step, int i) { return get(from + (((step * slide_length) + i) * pitch)); },
+          block.height,
+          [&](int step, int i) { return get(from + (((step * slide_length) + i) * pitch)); },
           [&](int tap) { return weights[(column * block_height) + tap] - Sum{}; },
           [&](int place, Sum values, Sum weight) {
             if constexpr (is_real<T>) sums[place] += values * weight;
@@ -128,7 +130,8 @@ LOCKON_INLINE void correlate_tile(Team team, const DirectJob& job, exec::Tile ti
   team.for_items(1, [&](int /*only*/) { *pattern_sum = 0; });
   for (int c = 0; c < pattern.channels; ++c) {
     const bool centered = is_real<T> && job.offsets.data != nullptr;
-    const auto offset = static_cast<float>(centered ? job.offsets.row<double>(0, tile.image)[c] : 0);
+    const auto offset =
+        static_cast<float>(centered ? job.offsets.row<double>(0, tile.image)[c] : 0);
     for (int y = 0; y < pattern.height; y += block_height) {
       for (int x = 0; x < pattern.width; x += block_width) {
         const exec::Tile block{x, y, min(block_width, pattern.width - x),
@@ -142,23 +145,24 @@ LOCKON_INLINE void correlate_tile(Team team, const DirectJob& job, exec::Tile ti
     }
   }
   const int lost = 128 * *pattern_sum;
-  team.for_each(tile.height, gpu_schedule ? tile_width : round_up(tile.width, lanes), [&](int y, int x) {
-    if (x >= tile.width) return;
-    float* to = job.to.row<float>(tile.y + y, tile.image) + tile.x + x;
-    if constexpr (is_real<T>) {
-      store_as(to, load(totals + (y * tile_width) + x), tile.width - x);
-    } else {
-      const Int sums = load_int(totals + (y * tile_width) + x) + lost;
-      store_as(to, job.finished ? to_float(sums) : bits_as<Float>(sums), tile.width - x);
-    }
-  });
+  team.for_each(
+      tile.height, gpu_schedule ? tile_width : round_up(tile.width, lanes), [&](int y, int x) {
+        if (x >= tile.width) return;
+        float* to = job.to.row<float>(tile.y + y, tile.image) + tile.x + x;
+        if constexpr (is_real<T>) {
+          store_as(to, load(totals + (y * tile_width) + x), tile.width - x);
+        } else {
+          const Int sums = load_int(totals + (y * tile_width) + x) + lost;
+          store_as(to, job.finished ? to_float(sums) : bits_as<Float>(sums), tile.width - x);
+        }
+      });
 }
 
 void run_direct(const DirectJob& job, const Stream& stream) {
   with_depth<u8, float>(job.image.depth, [&]<class T>(T) {
-    const std::size_t words = (tile_width * tile_height) +
-                              (block_width / word_pixels<T> * block_height) +
-                              (scratch_rows(job.pattern) * (pitch + (is_real<T> ? 0 : byte_pitch / 4)));
+    const std::size_t words =
+        (tile_width * tile_height) + (block_width / word_pixels<T> * block_height) +
+        (scratch_rows(job.pattern) * (pitch + (is_real<T> ? 0 : byte_pitch / 4)));
     launch_tiles<correlate_tile<T>>(
         job,
         {job.to.width, job.to.height, job.to.batch,

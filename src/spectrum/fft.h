@@ -158,14 +158,11 @@ LOCKON_INLINE void fft_columns(Team team, ComplexPlane from, ComplexPlane middle
   }
 }
 
-/// Both planes are scratch.
+/// Both planes are from `scratch_plane`, with one size.
 LOCKON_STAGE void transpose(Team team, ComplexPlane from, ComplexPlane to, int rows, int columns) {
   assume_scratch(from.re);
-  assume_scratch(from.im);
   assume_scratch(to.re);
-  assume_scratch(to.im);
-  team.transpose(from.re, to.re, rows, columns);
-  team.transpose(from.im, to.im, rows, columns);
+  team.transpose<2>(from.re, to.re, rows, columns, static_cast<int>(from.im - from.re));
 }
 
 /// The DFT of a plane of `rows` x `columns`. The result is transposed: `columns` rows of `rows`

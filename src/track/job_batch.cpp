@@ -35,6 +35,9 @@ void JobBatch::add(const Job& job) {
   Arena arena(nullptr);
   lay_out_workspace(arena, job.parameters, added.wide);
   needs_.workspace_bytes = std::max(needs_.workspace_bytes, arena.bytes());
+  // A window of 16 x 16 cells has too little work between barriers for a full team.
+  const int threads = window_grid(job.parameters).cells() <= 256 ? 128 : exec::team_threads;
+  needs_.busy_team_threads = count_ == 1 ? threads : std::max(needs_.busy_team_threads, threads);
   needs_.scratch_bytes = std::max(needs_.scratch_bytes, scratch_bytes(job.parameters));
 }
 

@@ -43,15 +43,13 @@ constexpr int channel_count(const FeatureParameters& f) {
 /// The rows of cells that one team bins at a time.
 constexpr int hog_band(const Grid& grid) { return grid.columns <= 32 ? 64 / grid.columns : 1; }
 
-/// The canvas is a little finer than the patch, so that no hypothesis lines up with its pixels and
-/// comes out sharper than the rest.
-inline constexpr float canvas_fineness = 1.1F;
+/// The canvas is a little coarser than the patch, so that no hypothesis lines up with its pixels
+/// and comes out sharper than the rest, and so that a patch's size holds it with its margin.
+inline constexpr float canvas_fineness = 0.96F;
 constexpr int canvas_side(const Grid& grid) {
-  return (grid.rows > grid.columns ? grid.rows : grid.columns) * 5;
+  return (grid.rows > grid.columns ? grid.rows : grid.columns) * cell_pixels;
 }
-constexpr int color_canvas_side(const Grid& grid) {
-  return ((canvas_side(grid) / 2) + 15) / 16 * 16;
-}
+constexpr int color_canvas_side(const Grid& grid) { return canvas_side(grid) / 2; }
 
 inline constexpr Grid shape_grid{.rows = 16, .columns = 16};
 inline constexpr int color_bins = 15 * 15 * 16;
@@ -173,7 +171,7 @@ constexpr std::size_t scratch_bytes(const TrackerParameters& p) {
   const auto larger = [](int a, int b) { return a > b ? a : b; };
   const Grid grid = window_grid(p);
   const int transforms = (6 * (grid.cells() + 48)) + (p.hypotheses.scales * 1088);
-  const int taps = 4 * p.window.taps * canvas_side(grid);
+  const int taps = 4 * p.window.taps * (canvas_side(grid) + 16);
   const int floats = larger(larger(larger(binning(grid), binning(shape_grid)), taps),
                             larger(transforms, p.color.weight > 0 ? color_bins : 0));
   return (floats * sizeof(float)) + 2560;

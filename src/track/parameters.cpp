@@ -83,10 +83,9 @@ const Field& find(std::string_view name) {
 
 TrackerParameters classic() {
   TrackerParameters p;
-  p.window = {.padding = 1.5F, .squareness = 0};
-  p.features = {
-      .gradient_channels = 31, .luma_weight = 1, .chroma_weight = 1, .color_name_weight = 1};
-  p.filter = {.kind = FilterKind::gaussian, .label_sigma = 0.1F, .learning_rate = 0.02F};
+  p.window = {.padding = 1.8F, .squareness = 0.5F};
+  p.features = {.gradient_channels = 31, .color_name_weight = 1};
+  p.filter = {.kind = FilterKind::gaussian, .label_sigma = 0.08F, .learning_rate = 0.025F};
   p.hypotheses = {.scales = 5, .angles = 3};
   p.shape.enabled = false;
   p.color.weight = 0;

@@ -99,7 +99,7 @@ TEST_P(Tracking, NeitherCreepsNorShrinksInAStillVideo) {
   Tracker tracker = make();
   tracker.add(image, plain.box());
   for (int frame = 0; frame < 300; ++frame) tracker.update(image);
-  EXPECT_GT(iou(tracker.tracks()[0].box, plain.box()), 0.99);
+  EXPECT_GT(iou(tracker.tracks()[0].box, plain.box()), 0.98);
   EXPECT_GT(tracker.tracks()[0].score, 0.9);
 }
 

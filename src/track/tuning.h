@@ -6,8 +6,8 @@
 namespace lockon::track::tuning {
 
 // The window.
-inline constexpr float most_stretch = 2;    ///< Of the target in it, when it is made square.
-inline constexpr float most_growth = 1.5F;  ///< Around a small target.
+inline constexpr float most_stretch = 2;  ///< Of the target in it, when it is made square.
+inline constexpr float most_growth = 2;   ///< Around a small target.
 
 // The confined filter.
 inline constexpr float support = 0.97F;        ///< The part of the target's size that it covers,
@@ -17,6 +17,8 @@ inline constexpr float first_inertia = 0.05F;  ///< and its inertia in them.
 inline constexpr float step_gain = 0.27F;      ///< The share of each later step that is made.
 
 // The response.
+inline constexpr float fit_penalty = 0.3F;   ///< The share of a scale's penalty that its fit heeds.
+inline constexpr float dead_zone = 0.1F;     ///< Of the fit between hypotheses, in their steps.
 inline constexpr float center_prior = 0.6F;  ///< What a peak loses at the window's edge.
 inline constexpr float color_gate = 0.6F;    ///< How far the colors scale the filter's response.
 inline constexpr float color_box = 0.8F;     ///< The part of the target that they are pooled over.

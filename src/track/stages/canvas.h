@@ -98,9 +98,10 @@ LOCKON_INLINE Float mix_channels(const Means<3>& means, int row, const float (&w
                -4.0F, 5.0F);
 }
 
-LOCKON_STAGE void paint_color(Crew crew, const Layer color, bool binned, const Source& source) {
+LOCKON_STAGE void paint_color(Crew crew, const Layer color, bool binned, const Source& source,
+                              int most_taps) {
   assume_scratch(&source);
-  const LayerTaps taps = plan_layer(crew.team(), source, color, 4, true);
+  const LayerTaps taps = plan_layer(crew.team(), source, color, most_taps, true);
   const int plane = color.rows * color.columns;
   crew.for_each(color.rows / lanes, color.columns, [&](int tile, int x) {
     const Means<3> means = channel_means(source, source.channel_count, taps, x, tile * lanes);
@@ -144,16 +145,24 @@ LOCKON_INLINE void place_canvas(Canvas& canvas, const Source& source, const Wind
   // The ellipse inside the window is covered. Its corners, which have almost no weight, may not be.
   const Vector span{reach(a.x, d.x, grid.columns, grid.rows),
                     reach(a.y, d.y, grid.columns, grid.rows)};
-  const float pixel = 1 / (cell_pixels * canvas_fineness);
-  const Vector step{max(length({a.x, d.x}) * pixel, 1.0F), max(length({a.y, d.y}) * pixel, 1.0F)};
+  // A step that is nearly a whole number of pixels becomes one, which keeps the canvas sharp.
+  const auto snap = [](float patch_step) {
+    const float step = max(patch_step / canvas_fineness, 1.0F);
+    return floor(step) >= patch_step * 0.999F ? floor(step) : step;
+  };
+  const auto step = [&](float pixels) {
+    return Vector{snap(length({a.x, d.x}) * (pixels / cell_pixels)),
+                  snap(length({a.y, d.y}) * (pixels / cell_pixels))};
+  };
   canvas.transposed = source.transposed;
-  detail::place(canvas.gray, oriented(window.center), step, span, canvas_side(grid));
-  detail::place(canvas.color, oriented(window.center),
-                {max(step.x * 2, 1.0F), max(step.y * 2, 1.0F)}, span, color_canvas_side(grid));
+  detail::place(canvas.gray, oriented(window.center), step(1), span, canvas_side(grid));
+  detail::place(canvas.color, oriented(window.center), step(2), span, color_canvas_side(grid));
 }
 
 LOCKON_INLINE void paint_canvas(Crew crew, const Canvas& canvas, const Source& source, int taps) {
-  detail::paint_color(crew.aside(), canvas.color, canvas.binned, source);
+  // Color needs no more taps than four until gray does.
+  const bool coarse = max(canvas.gray.across.step, canvas.gray.down.step) > four_tap_step;
+  detail::paint_color(crew.aside(), canvas.color, canvas.binned, source, coarse ? taps : 4);
   detail::paint_gray(crew, canvas.gray, source, taps);
 }
 

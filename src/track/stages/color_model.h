@@ -15,22 +15,23 @@ LOCKON_STAGE void map_colors(Crew crew, const Context& c, bool known) {
   const float* surroundings = c.model.surrounding_colors;
   float* bins = c.work.color_bins;
   float* likelihood = c.work.likelihood;
-  crew.for_each(map.rows, map.columns, [&](int y, int x) {
+  const auto look_up = [&](int y, int x) {
     const Float bin =
         sampler.nearest(3, from_middle(x, map.columns) * 0.5F, row_from_middle(y, map.rows) * 0.5F);
+    if (!known) return Tuple<Float, 3>{{bin}};
+    return Tuple<Float, 3>{{bin, gather(targets, to_int(bin)), gather(surroundings, to_int(bin))}};
+  };
+  crew.for_each(map.rows, map.columns, look_up, [&](int y, int x, Tuple<Float, 3> found) {
+    const auto [bin, target, around] = found.values;
     store(bins + (y * map.columns) + x, bin);
-    if (!known) return;
-    // A color that has been seen in neither is a little unlikely.
-    const float rare = tuning::rare_color;
-    const Float target = gather(targets, to_int(bin));
-    const Float around = gather(surroundings, to_int(bin));
     store(likelihood + (y * map.columns) + x,
-          (target + (rare * tuning::unseen_color)) /
-              (target + (around * tuning::surroundings_weight) + rare));
+          (target + (tuning::rare_color * tuning::unseen_color)) /
+              (target + (around * tuning::surroundings_weight) + tuning::rare_color));
   });
 }
 
-/// The mean likelihood in a box of `extent` cells around each cell, into `means`.
+/// The mean likelihood in a box of `extent` cells at each shift, laid out as a response, into
+/// `means`.
 LOCKON_STAGE void pool_likelihood(Team team, const Workspace& work, Vector extent, float* means) {
   const Grid grid = work.samples.grid;
   auto* a = team.scratch<float>(2 * grid.cells());
@@ -39,9 +40,9 @@ LOCKON_STAGE void pool_likelihood(Team team, const Workspace& work, Vector exten
   const auto pool_rows = [&](const float* from, float* to, int count, int width, float size) {
     const int reach = to_int(size - 0.001F) + 1;
     team.for_each(count, width, [&](int y, int x) {
-      const float* middle = from + (((2 * y) + 1) * width) + x;
-      const int first = max(-reach, -(2 * y) - 1);
-      const int end = min(reach, (2 * (count - y)) - 1);
+      const float* middle = from + (2 * y * width) + x;
+      const int first = max(-reach, -2 * y);
+      const int end = min(reach, 2 * (count - y));
       Float sum{};
       for (int j = first; j < end; ++j) sum += load(middle + (j * width));
       // The outermost rows count in part.
@@ -111,16 +112,20 @@ LOCKON_STAGE void learn_colors(Team team, const Context& c, Pose pose, float rat
     return Tuple<Float, 2>{{target, around}};
   });
   const float scales[2] = {1 / max(totals[0], 1.0F), 1 / max(totals[1], 1.0F)};
-  const auto blend = [&](float* to, Float share) {
-    // The tiny addition keeps a color that has gone from decaying into slow, denormal numbers.
-    store(to, rate == 1 ? share : mix(load(to), share + 1e-12F, rate));
-  };
   float* targets = c.model.target_colors;
   float* surroundings = c.model.surrounding_colors;
-  team.for_each(color_bins, [&](int i) {
+  const auto known = [&](int /*row*/, int i) {
+    return rate == 1 ? Tuple<Float, 2>{}
+                     : Tuple<Float, 2>{{load(targets + i), load(surroundings + i)}};
+  };
+  team.for_each(1, color_bins, known, [&](int /*row*/, int i, Tuple<Float, 2> old) {
     const Int both = load(counts + i);
-    blend(targets + i, to_float(both & ((1 << target_bits) - 1)) * scales[0]);
-    blend(surroundings + i, to_float(both >> target_bits) * scales[1]);
+    // The tiny addition keeps a color that has gone from decaying into slow, denormal numbers.
+    const auto share = [&](Int count, int which) {
+      return (to_float(count) * scales[which]) + 1e-12F;
+    };
+    store(targets + i, mix(old[0], share(both & ((1 << target_bits) - 1), 0), rate));
+    store(surroundings + i, mix(old[1], share(both >> target_bits, 1), rate));
   });
 }
 

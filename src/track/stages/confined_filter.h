@@ -53,15 +53,19 @@ LOCKON_STAGE void learn_confined(Crew crew, const Context& c, Vector shift, floa
     const ComplexPlane filter = plane_of(spectra, grid, index);
     const ComplexPlane features = plane_of(sample.channels, grid, index);
     const ComplexPlane change = scratch_plane(team, grid.cells());
-    team.for_each(grid.cells(), [&](int k) { change.set(k, features.get(k) * step.get(k)); });
+    team.for_each(
+        1, grid.cells(),
+        [&](int, int k) { return Tuple<Complex, 2>{{features.get(k), step.get(k)}}; },
+        [&](int, int k, Tuple<Complex, 2> pair) { change.set(k, pair[0] * pair[1]); });
     inverse_fft(team, change, change, grid.rows, grid.columns);
     team.for_each(grid.rows, grid.columns, [&](int y, int x) {
       const int i = (y * grid.columns) + x;
       change.set(i, change.get(i) * (load(support + longest + x) * (support[y] / cells)));
     });
     fft(team, change, change, grid.rows, grid.columns);
-    team.for_each(grid.cells(),
-                  [&](int k) { filter.set(k, (filter.get(k) * keep) + change.get(k)); });
+    team.for_each(
+        1, grid.cells(), [&](int, int k) { return filter.get(k); },
+        [&](int, int k, Complex old) { filter.set(k, (old * keep) + change.get(k)); });
   });
 }
 

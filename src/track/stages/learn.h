@@ -22,9 +22,11 @@ LOCKON_STAGE void sample_pose(Crew crew, Context& c) {
 LOCKON_INLINE Vector choose_extent(const WindowParameters& p, Grid grid, Vector size) {
   const float stretch = clamp(powf(size.x / size.y, p.squareness / 2), 1 / tuning::most_stretch,
                               tuning::most_stretch);
-  const float usual = 1 + p.padding;
-  const float ratio = clamp(p.least_side / mean_side(size), usual, usual * tuning::most_growth);
-  return {to_float(grid.columns) * stretch / ratio, to_float(grid.rows) / stretch / ratio};
+  const auto extent = [&](int cells, float side, float ratio) {
+    return to_float(cells) / clamp(p.least_side / side, ratio, ratio * tuning::most_growth);
+  };
+  return {extent(grid.columns, size.x, (1 + p.padding) / stretch),
+          extent(grid.rows, size.y, (1 + p.padding) * stretch)};
 }
 
 /// The spectrum of a Gaussian at no shift.

@@ -100,8 +100,11 @@ LOCKON_INLINE Found choose_hypothesis(const Context& c, const Pose& base, const 
     }
   }
   const auto refined = [&](int at, int count, int stride) {
-    const bool inner = at > 0 && at + 1 < count;
-    return to_float(at) + (inner ? vertex(worth(best - stride), most, worth(best + stride)) : 0);
+    if (at == 0 || at + 1 == count) return to_float(at);
+    const auto value = [&](int i) { return mix(peaks[i].value, worth(i), tuning::fit_penalty); };
+    const float offset = vertex(value(best - stride), value(best), value(best + stride));
+    // Neighbors never respond quite alike, and that alone must not move a still target.
+    return to_float(at) + offset - clamp(offset, -tuning::dead_zone, tuning::dead_zone);
   };
   const int scale = best % h.scales;
   const int angle = best / h.scales;

@@ -27,8 +27,8 @@ LOCKON_STAGE Vector propose_by_color(Crew crew, Context& c, Pose pose, float zoo
   });
   const int best = team.arg_max(inner, grid.cells());
   crew.synchronize();
-  return c.window.at({to_float(best % grid.columns) - (to_float(grid.columns - 1) / 2),
-                      to_float(best / grid.columns) - (to_float(grid.rows - 1) / 2)});
+  return c.window.at({to_float(best % grid.columns) - to_float(grid.columns / 2),
+                      to_float(best / grid.columns) - to_float(grid.rows / 2)});
 }
 
 /// Point `n` of a sequence that spreads evenly over a disc, more densely toward its middle.

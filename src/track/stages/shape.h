@@ -210,12 +210,16 @@ LOCKON_STAGE void learn_shape(Crew crew, const Context& c, float rate, float anc
   const float* sample = c.work.shape_sample[0].channels;
   float* known = c.model.shape_template;
   float* first = c.model.first_template;
-  crew.for_each(bins + 3, shape_grid.cells(), [&](int channel, int k) {
+  const auto fetch = [&](int channel, int k) {
     const int i = (channel * shape_grid.pitch()) + k;
     const Float value = load(sample + i + (channel < bins ? 0 : skipped * shape_grid.pitch()));
-    if (rate == 1) store(first + i, value);
-    store(known + i,
-          rate == 1 ? value : mix(load(known + i), mix(value, load(first + i), anchor), rate));
+    return rate == 1 ? Tuple<Float, 3>{{value, value, value}}
+                     : Tuple<Float, 3>{{value, load(first + i), load(known + i)}};
+  };
+  crew.for_each(bins + 3, shape_grid.cells(), fetch, [&](int channel, int k, Tuple<Float, 3> from) {
+    const int i = (channel * shape_grid.pitch()) + k;
+    if (rate == 1) store(first + i, from[0]);
+    store(known + i, mix(from[2], mix(from[0], from[1], anchor), rate));
   });
 }
 

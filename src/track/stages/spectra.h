@@ -57,9 +57,9 @@ LOCKON_STAGE void mix_rows(Team team, const RowMix& mix, ComplexPlane from, Comp
   assume_scratch(to.im);
   specialize<16, 32>(columns, [&](auto width) {
     if (mix.plain) {
-      team.for_each(rows, width, [&](int y, int x) {
-        to.set((y * width) + x, from.get((y * width) + x) * mix.weights[1][y]);
-      });
+      team.for_each(
+          rows, width, [&](int y, int x) { return from.get((y * width) + x); },
+          [&](int y, int x, Complex value) { to.set((y * width) + x, value * mix.weights[1][y]); });
       return;
     }
     team.for_each(rows, width, [&](int y, int x) {

@@ -18,7 +18,9 @@ std::uint32_t hash(int x, int y, std::uint32_t seed) {
   return h ^ (h >> 15);
 }
 
-float byte_of(std::uint32_t bits, int index) { return static_cast<float>((bits >> (8 * index)) & 255); }
+float byte_of(std::uint32_t bits, int index) {
+  return static_cast<float>((bits >> (8 * index)) & 255);
+}
 
 /// Random colors at whole coordinates, from -128 to 128, blended over the share `edge` of the gap.
 Color noise(float x, float y, std::uint32_t seed, float edge) {
@@ -46,7 +48,8 @@ void draw_background(const Scene& scene, const ImageView& image) {
       const Color coarse = noise((u + (0.4F * v)) / 37, (v - (0.4F * u)) / 37, scene.seed, 0.6F);
       const Color fine = noise(u / 9, v / 9, ~scene.seed, 1);
       for (int c = 0; c < 3; ++c) {
-        *image.at(x, y, c) = static_cast<std::uint8_t>(120 + (0.45F * coarse[c]) + (0.25F * fine[c]));
+        *image.at(x, y, c) =
+            static_cast<std::uint8_t>(120 + (0.45F * coarse[c]) + (0.25F * fine[c]));
       }
     }
   }
@@ -80,7 +83,8 @@ void draw_sprite(const Sprite& sprite, const ImageView& image) {
     const float cover = std::clamp(depth + 0.5F, 0.0F, 1.0F);
     if (cover == 0) return;
     const float s = u + (0.12F * std::sin(sprite.ripple) * std::sin((7 * v) + sprite.ripple));
-    const float t = v + (0.12F * std::sin(0.7F * sprite.ripple) * std::sin((6 * u) - sprite.ripple));
+    const float t =
+        v + (0.12F * std::sin(0.7F * sprite.ripple) * std::sin((6 * u) - sprite.ripple));
     const Color pattern = noise((4 * s) + (1.5F * t), (4 * t) - (1.5F * s), sprite.seed + 77,
                                 std::clamp(6 / shorter, 0.15F, 1.0F));
     for (int c = 0; c < 3; ++c) {

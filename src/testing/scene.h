@@ -30,7 +30,7 @@ struct Scene {
   int width = 320;
   int height = 240;
   std::uint32_t seed = 1;
-  Point camera;  ///< How far the background has slid left and up.
+  Point camera;                 ///< How far the background has slid left and up.
   std::vector<Sprite> sprites;  ///< From back to front.
 
   /// The picture, in BGR.

@@ -26,8 +26,8 @@ void check(const Box& box, const Frame& frame) {
     fault = "is smaller than a pixel; boxes are in pixels, not fractions of the frame";
   }
   if (fault != nullptr) {
-    fail("the box {},{},{},{} {} (the frame is {} x {})", box.x, box.y, box.width, box.height, fault,
-         frame.width(), frame.height());
+    fail("the box {},{},{},{} {} (the frame is {} x {})", box.x, box.y, box.width, box.height,
+         fault, frame.width(), frame.height());
   }
 }
 
@@ -50,8 +50,8 @@ Pose to_pose(const Corners& corners, const Frame& frame) {
   Vector down{(d.x - a.x + c.x - b.x) / 2, (d.y - a.y + c.y - b.y) / 2};
   const float area = std::abs((across.x * down.y) - (across.y * down.x));
   if (area < 1) {
-    fail("the corners {},{} {},{} {},{} {},{} enclose no area (the frame is {} x {})", a.x, a.y, b.x,
-         b.y, c.x, c.y, d.x, d.y, frame.width(), frame.height());
+    fail("the corners {},{} {},{} {},{} {},{} enclose no area (the frame is {} x {})", a.x, a.y,
+         b.x, b.y, c.x, c.y, d.x, d.y, frame.width(), frame.height());
   }
   if (std::abs(across.y) > std::abs(across.x)) std::swap(across, down);
   const float width = std::hypot(across.x, across.y);

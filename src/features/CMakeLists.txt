@@ -1,0 +1,2 @@
+target_sources(lockon PRIVATE match.cpp)
+lockon_operator_kernels(lockon match_kernel.cpp)

@@ -13,6 +13,7 @@ nanobind_add_module(lockon_python STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN lock
 )
 set_target_properties(lockon_python PROPERTIES UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${tracking} PROPERTIES UNITY_GROUP tracking)
+target_sources(lockon_python PRIVATE src/features.cpp src/stereo.cpp)
 target_include_directories(lockon_python PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(lockon_python PRIVATE LOCKON_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lockon_python PRIVATE lockon_io)

@@ -7,6 +7,8 @@ namespace lockon::python {
 
 /// Adds `lockon._core.operators`, whose parts follow.
 void bind_operators(nanobind::module_& core);
+void bind_features(nanobind::module_& module);
+void bind_stereo(nanobind::module_& module);
 void bind_image_operators(nanobind::module_& module);
 void bind_pixel_operators(nanobind::module_& module);
 void bind_spectrum_operators(nanobind::module_& module);

@@ -27,6 +27,8 @@ void bind_operators(nb::module_& core) {
     fail("this CPU does not run {}", name);
   });
   module.def("time_in_cpp", time_in_cpp);
+  bind_features(module);
+  bind_stereo(module);
   bind_image_operators(module);
   bind_pixel_operators(module);
   bind_spectrum_operators(module);

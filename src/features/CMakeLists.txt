@@ -1,2 +1,10 @@
-target_sources(lockon PRIVATE match.cpp)
-lockon_operator_kernels(lockon match_kernel.cpp)
+target_sources(lockon PRIVATE grouping.cpp hog.cpp match.cpp)
+lockon_operator_kernels(lockon hog_kernel.cpp match_kernel.cpp)
+
+option(LOCKON_SURF "Build SURF, on which a US patent is listed as running to April 2029" ON)
+if(LOCKON_SURF)
+  target_sources(lockon PRIVATE surf.cpp)
+  lockon_operator_kernels(lockon surf_kernel.cpp)
+else()
+  target_sources(lockon PRIVATE surf_absent.cpp)
+endif()

@@ -19,6 +19,7 @@ target_link_libraries(kcf_vot PRIVATE lockon_front)
 
 add_executable(lockon_cli
   commands.cpp eval.cpp image_commands.cpp info.cpp main.cpp player.cpp progress.cpp track.cpp)
+target_sources(lockon_cli PRIVATE detect.cpp match.cpp stereo.cpp)
 set_target_properties(lockon_cli PROPERTIES OUTPUT_NAME lockon)
 target_include_directories(lockon_cli SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
 target_compile_definitions(lockon_cli PRIVATE LOCKON_VERSION="${PROJECT_VERSION}")

@@ -20,24 +20,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// `auto` is the CPU, which finishes one picture sooner than a GPU starts.
-Device choose(const DeviceArguments& where) {
-  set_threads(where.threads);
-  const Device device = where.device == "auto" ? Device::cpu() : Device::parse(where.device);
-  if (const std::string why = why_unavailable(device); !why.empty()) throw Error(why);
-  return device;
-}
-
-void check_output(const std::optional<fs::path>& output, std::initializer_list<fs::path> others) {
-  if (!output) return;
-  io::check_folder_of(*output);
-  for (const fs::path& other : others) {
-    if (io::same_file(*output, other)) {
-      fail("the output {} would overwrite {}", output->string(), other.string());
-    }
-  }
-}
-
 /// `image` with the channels that it shares with `other`, and in u8 or f32 as `other` will be.
 Image comparable(Image image, const ImageView& other) {
   if (image.view().channels > other.channels) {
@@ -75,6 +57,23 @@ void outline(const ImageView& picture, const ImageView& labels) {
 }
 
 }  // namespace
+
+Device choose(const DeviceArguments& where) {
+  set_threads(where.threads);
+  const Device device = where.device == "auto" ? Device::cpu() : Device::parse(where.device);
+  if (const std::string why = why_unavailable(device); !why.empty()) throw Error(why);
+  return device;
+}
+
+void check_output(const std::optional<fs::path>& output, std::initializer_list<fs::path> others) {
+  if (!output) return;
+  io::check_folder_of(*output);
+  for (const fs::path& other : others) {
+    if (io::same_file(*output, other)) {
+      fail("the output {} would overwrite {}", output->string(), other.string());
+    }
+  }
+}
 
 int find(const FindArguments& arguments) {
   const TemplateMethod method = parse_template_method(arguments.method);

@@ -35,6 +35,12 @@ struct SegmentArguments {
   DeviceArguments where;
 };
 
+/// Sets the threads too. `auto` is the CPU, which finishes one picture sooner than a GPU starts.
+Device choose(const DeviceArguments& where);
+/// Refuses an output that has no folder, or that is one of `others`.
+void check_output(const std::optional<std::filesystem::path>& output,
+                  std::initializer_list<std::filesystem::path> others);
+
 int find(const FindArguments& arguments);
 int segment(const SegmentArguments& arguments);
 

@@ -12,4 +12,11 @@ namespace lockon {
 /// CPU, in any pixel format.
 void draw_tracks(const Frame& canvas, std::span<const Track> tracks);
 
+/// Draws each detection's box and score on such a canvas.
+void draw_detections(const Frame& canvas, std::span<const Detection> detections);
+
+using Line = std::array<Point, 2>;
+/// Draws thin lines in changing colors, with a dot at each end.
+void draw_lines(const Frame& canvas, std::span<const Line> lines);
+
 }  // namespace lockon

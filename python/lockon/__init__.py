@@ -10,6 +10,16 @@ from lockon._batch import batch
 from lockon._batch_job import Job, Result
 from lockon._core import Error, Stream, built_with_cuda, copy, read_image, write_image
 from lockon._detections import Detections
+from lockon._features import (
+    built_with_surf,
+    hog,
+    hog_detect,
+    match,
+    match_collection,
+    surf,
+    surf_describe,
+    surf_detect,
+)
 from lockon._frame import Frame
 from lockon._images import (
     box_filter,
@@ -71,6 +81,16 @@ from lockon._spectra import (
     squared_norm,
     sum_channels,
 )
+from lockon._stereo import (
+    color_disparity,
+    refine_disparity,
+    reproject_to_3d,
+    stereo_bm,
+    stereo_bp,
+    stereo_bp_costs,
+    stereo_csbp,
+    stereo_settings,
+)
 from lockon._tracker import Tracker, update_all
 from lockon._tracks import Track, Tracks, draw_tracks
 from lockon._video import VideoReader, VideoWriter
@@ -100,8 +120,10 @@ __all__ = [
     "bitwise_xor",
     "box_filter",
     "built_with_cuda",
+    "built_with_surf",
     "canny",
     "cartesian_to_polar",
+    "color_disparity",
     "column_sums",
     "compare",
     "convert",
@@ -121,10 +143,14 @@ __all__ = [
     "fill",
     "gaussian_blur",
     "gaussian_correlation",
+    "hog",
+    "hog_detect",
     "integral",
     "inverse_dft",
     "inverse_real_dft",
     "magnitude",
+    "match",
+    "match_collection",
     "match_template",
     "maximum",
     "mean_shift_filter",
@@ -140,7 +166,9 @@ __all__ = [
     "phase",
     "polar_to_cartesian",
     "read_image",
+    "refine_disparity",
     "remap",
+    "reproject_to_3d",
     "resize",
     "scharr",
     "separable_filter",
@@ -150,9 +178,17 @@ __all__ = [
     "squared_integral",
     "squared_magnitude",
     "squared_norm",
+    "stereo_bm",
+    "stereo_bp",
+    "stereo_bp_costs",
+    "stereo_csbp",
+    "stereo_settings",
     "subtract",
     "sum",
     "sum_channels",
+    "surf",
+    "surf_describe",
+    "surf_detect",
     "threads",
     "threshold",
     "track",

@@ -54,7 +54,7 @@ def _hog_values(options: HogOptions) -> list[Any]:
 
 def _as_table(result: Array) -> Array:
     """Drops the axis of one channel that results have when the image has it."""
-    return result[..., 0] if len(getattr(result, "shape", ())) == 3 else result
+    return result[..., 0] if getattr(result, "ndim", 0) == 3 else result
 
 
 def hog(
@@ -83,11 +83,10 @@ def hog_detect(
     returns every hit. In a batch, shorter lists end in NaN."""
     weights = np.ascontiguousarray(to_host(weights, np.float32))
     search = threshold, scale, levels, group_threshold
-    rows = native.hog_detect(stream, image, weights, *_hog_values(options), *search)
-    if not hasattr(rows, "__getitem__"):
-        raise TypeError("hog_detect takes arrays on a GPU from PyTorch or CuPy only")
-    rows = rows[..., 0] if rows.ndim > 2 else rows
-    return rows[..., :4], rows[..., 4]
+    boxes, scores = native.hog_detect(stream, image, weights, *_hog_values(options), *search)
+    if not hasattr(scores, "ndim"):
+        return boxes, scores  # Bare DLPack arrays cannot be indexed.
+    return (boxes, scores[:, 0]) if scores.ndim == 2 else (boxes[..., 0], scores[..., 0, 0])
 
 
 def surf(

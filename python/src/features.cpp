@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "bindings.h"
-#include "core/fail.h"
 #include "lockon/hog.h"
 #include "lockon/matching.h"
 #include "lockon/surf.h"
@@ -38,20 +37,24 @@ HogOptions hog_options(Operands& o) {
           .order = o.choice<HogOrder>("order", {"columns", "rows"})};
 }
 
-/// Rows of x, y, width, height and score on the stream's device. Shorter lists end in NaN.
-void write_detections(const std::vector<std::vector<Detection>>& found, const Output& out, const Stream& stream) {
-  ImageShape shape{.width = 5, .depth = Depth::f32, .batch = static_cast<int>(found.size())};
+/// The `count` values from `first` of each detection's box and score, on the stream's device. Shorter
+/// lists end in NaN.
+void write_values(const std::vector<std::vector<Detection>>& found, int first, int count, const Output& out, const Stream& stream) {
+  ImageShape shape{.width = count, .depth = Depth::f32, .batch = static_cast<int>(found.size())};
   for (const auto& list : found) shape.height = std::max(shape.height, static_cast<int>(list.size()));
-  std::vector<std::array<float, 5>> rows;
+  std::vector<float> values;
   for (const auto& list : found) {
-    for (const auto& [box, score, class_id] : list) rows.push_back({box.x, box.y, box.width, box.height, score});
-    rows.resize(rows.size() + shape.height - list.size(), {NAN, NAN, NAN, NAN, NAN});
+    for (const auto& [box, score, class_id] : list) {
+      const std::array row{box.x, box.y, box.width, box.height, score};
+      std::copy_n(row.begin() + first, count, std::back_inserter(values));
+    }
+    values.resize(values.size() + ((shape.height - list.size()) * count), NAN);
   }
   Image replaced;
   bool is_new = false;
   const ImageView to = out.prepare(shape, stream.device(), replaced, is_new);
-  if (!to.empty()) copy(ImageView::packed(rows.data(), shape), to, stream);
-  stream.synchronize();
+  // CUDA has read pageable memory by the time that a copy is queued.
+  if (!to.empty()) copy(ImageView::packed(values.data(), shape), to, stream);
 }
 
 void bind_hog(nb::module_& module) {
@@ -63,7 +66,7 @@ void bind_hog(nb::module_& module) {
   });
   define(module, "hog_detect", [](Operands& o) {
     const ImageView image = o.input("image");
-    const Output out = o.result();
+    const std::array out{o.result(), o.result()};
     const auto weights = nb::cast<nb::ndarray<const float, nb::c_contig, nb::device::cpu>>(o.next());
     const HogDetectOptions options{.hog = hog_options(o),
                                    .threshold = o.number("threshold"),
@@ -71,7 +74,9 @@ void bind_hog(nb::module_& module) {
                                    .levels = o.integer("levels"),
                                    .group_threshold = o.integer("group_threshold")};
     return o.run([&] {
-      write_detections(hog_detect_batch(image, {weights.data(), weights.size()}, options, o.stream()), out, o.stream());
+      const auto found = hog_detect_batch(image, {weights.data(), weights.size()}, options, o.stream());
+      write_values(found, 0, 4, out[0], o.stream());
+      write_values(found, 4, 1, out[1], o.stream());
     });
   });
 }

@@ -34,6 +34,8 @@ class Operands {
   explicit Operands(const nb::args& arguments);
 
   ImageView input(const char* name);
+  /// An input that is not an argument of its own. The caller keeps it until `run` returns.
+  Array borrow(nb::handle source, const char* name) { return call_.input(source, name); }
   /// A view with no data for None.
   ImageView optional_input(const char* name);
   /// An array that the operator changes in place.

@@ -100,27 +100,30 @@ bool is_drawable(const Corners& corners) {
 }
 
 /// Above the box, or below it where there is no room, and always inside the canvas.
-void draw_label(const Frame& canvas, const Track& track, const Brush& paper, int scale) {
-  const std::string label =
-      std::format("#{} {:.2f} {}", track.id, track.score, track.lost ? "lost" : "tracking");
+void draw_label(const Frame& canvas, const Box& box, std::string_view label, const Brush& paper, int scale) {
   const int width = ((static_cast<int>(label.size()) * (io::font::width + 1)) + 3) * scale;
   const int height = (io::font::height + 4) * scale;
-  const int above = static_cast<int>(track.box.y) - height;
-  const int below = static_cast<int>(track.box.y + track.box.height);
+  const int above = static_cast<int>(box.y) - height;
+  const int below = static_cast<int>(box.y + box.height);
   const int x =
-      std::max(0, std::min(static_cast<int>(track.box.x) - scale, canvas.width() - width));
+      std::max(0, std::min(static_cast<int>(box.x) - scale, canvas.width() - width));
   const int y = std::max(0, std::min(above >= 0 ? above : below, canvas.height() - height));
   paper.rectangle(x, y, width, height);
   Brush(canvas, black).text(label, x + (2 * scale), y + (2 * scale), scale);
 }
 
+/// How many pixels wide a thin line is.
+int scale_of(const Frame& canvas) {
+  if (canvas.device().is_cuda() || canvas.planes[0].depth != Depth::u8) {
+    fail("drawing: `canvas` must be u8, on the CPU");
+  }
+  return std::max(1, (std::min(canvas.width(), canvas.height()) + 240) / 480);
+}
+
 }  // namespace
 
 void draw_tracks(const Frame& canvas, std::span<const Track> tracks) {
-  if (canvas.device().is_cuda() || canvas.planes[0].depth != Depth::u8) {
-    fail("draw_tracks: `canvas` must be u8, on the CPU");
-  }
-  const int scale = std::max(1, (std::min(canvas.width(), canvas.height()) + 240) / 480);
+  const int scale = scale_of(canvas);
   for (const Track& track : tracks) {
     const Corners box = corners(track.box);
     if (!is_drawable(box)) continue;
@@ -134,7 +137,28 @@ void draw_tracks(const Frame& canvas, std::span<const Track> tracks) {
                                   ? lost_color
                                   : palette[static_cast<unsigned>(track.id) % palette.size()]);
     brush.outline(box, 2 * scale, track.lost ? 6 * scale : 0);
-    draw_label(canvas, track, brush, scale);
+    draw_label(canvas, track.box, std::format("#{} {:.2f} {}", track.id, track.score, track.lost ? "lost" : "tracking"), brush, scale);
+  }
+}
+
+void draw_detections(const Frame& canvas, std::span<const Detection> detections) {
+  const int scale = scale_of(canvas);
+  const Brush brush(canvas, palette[0]);
+  for (const auto& [box, score, class_id] : detections) {
+    if (!is_drawable(corners(box))) continue;
+    brush.outline(corners(box), 2 * scale);
+    draw_label(canvas, box, std::format("{:.2f}", score), brush, scale);
+  }
+}
+
+void draw_lines(const Frame& canvas, std::span<const Line> lines) {
+  const int scale = scale_of(canvas);
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const auto [from, to] = lines[i];
+    if (!is_drawable({from, to, to, to})) continue;
+    const Brush brush(canvas, palette[i % palette.size()]);
+    brush.outline({from, to, to, from}, 1);
+    for (const Point end : lines[i]) brush.outline({end, end, end, end}, 3 * scale);
   }
 }
 

@@ -16,6 +16,7 @@
 #include "io/source.h"
 #include "lockon/box_file.h"
 #include "lockon/detection_file.h"
+#include "lockon/number_files.h"
 #include "track/saved_bytes.h"
 
 namespace lockon::io {
@@ -88,7 +89,7 @@ void parse_saved_tracker(std::string_view bytes) {
   }
 }
 
-constexpr std::array<FuzzTarget, 9> targets = {{
+constexpr std::array<FuzzTarget, 11> targets = {{
     {.name = "boxes", .sample = rows, .parse = [](auto bytes) { read_keyframes(as_file(bytes)); }},
     {.name = "truth",
      .sample = [] { return std::string("1,2,3,4\nnan\n1 2 3 2 3 4 1 4\nm1,2,3,4,0,12\n"); },
@@ -118,6 +119,12 @@ constexpr std::array<FuzzTarget, 9> targets = {{
            return encode_jpeg(picture().view().region(0, 0, 8, 4), 50).insert(2, turned);
          },
      .parse = [](auto bytes) { decode_image(bytes); }},
+    {.name = "weights",
+     .sample = [] { return std::string("# people\n5.3e-02\n-0.14\n-6.6\n"); },
+     .parse = [](auto bytes) { for (const float weight : read_weights(as_file(bytes))) expect(std::isfinite(weight)); }},
+    {.name = "q",
+     .sample = [] { return std::string("---\nQ: !!opencv-matrix\n  data: [ 1., 0., 0., -3., 0., 1., 0., -2.,\n 0., 0., 0., 5e+02, 0., 0., 9., 0. ]\n"); },
+     .parse = [](auto bytes) { for (const double value : read_q_matrix(as_file(bytes))) expect(std::isfinite(value)); }},
     {.name = "saved", .sample = saved_tracker, .parse = parse_saved_tracker},
 }};
 

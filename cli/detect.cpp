@@ -1,5 +1,6 @@
 #include <cmath>
 #include <format>
+#include <utility>
 
 #include "commands.h"
 #include "core/fail.h"

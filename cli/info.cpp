@@ -3,6 +3,7 @@
 #include "commands.h"
 #include "io/file.h"
 #include "lockon/device.h"
+#include "lockon/surf.h"
 #include "lockon/video.h"
 #include "window.h"
 
@@ -23,6 +24,7 @@ int info() {
   const std::string why = why_no_ffmpeg();
   text += std::format("ffmpeg  {}\n", why.empty() ? ffmpeg_version() : "none: " + why);
   text += std::format("window  {}\n", built_with_sdl() ? "SDL2" : "none: built without SDL2");
+  text += std::format("surf    {}\n", built_with_surf() ? "built in" : "none: left out");
   text += "images  JPEG, PNG, PGM, PPM, Y4M\n";
   io::write_file("-", text);
   return 0;

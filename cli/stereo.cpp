@@ -1,6 +1,7 @@
 #include "lockon/stereo.h"
 
 #include <cmath>
+#include <utility>
 
 #include "core/fail.h"
 #include "feature_commands.h"
@@ -38,7 +39,7 @@ std::array<Image, 2> read_pair(const StereoArguments& arguments) {
   std::array pair{read_image(arguments.left), read_image(arguments.right)};
   const bool both_deep = pair[0].view().depth == Depth::u16 && pair[1].view().depth == Depth::u16;
   double brightest = both_deep ? 1 : 65535;
-  for (const ImageView image : pair) {
+  for (const ImageView& image : pair) {
     for (int i = 0; both_deep && i < image.channels; ++i) brightest = std::max(brightest, min_max(image.channel(i)).max);
   }
   for (Image& image : pair) {

@@ -76,7 +76,7 @@ LOCKON_INLINE void load_channel(Team team, const HogJob& job, const HogLevel& le
     if (!gpu_schedule && x >= 0 && x + lanes <= level.width) {
       const Int offset = ((lane_index() + x) * channels) + channel;
       ByteTaps taps;
-      taps.aim({offset, offset, offset, offset}, {splat_int(1), {}, {}, {}}, level.width * channels);
+      taps.aim({offset, offset, offset, offset}, {splat_int(1), Int{}, Int{}, Int{}}, level.width * channels);
       return copy([&](const u8* row) { return to_float(taps.sum(row)); });
     }
     int offsets[lanes];

@@ -1,6 +1,7 @@
 #include "lockon/surf.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "core/memory.h"

@@ -32,7 +32,7 @@ class Wavelets {
     y = floor(y + 1);
     const float first = to_float(half_);
     const auto inside = x >= first && y >= first && x <= last_x_ && y <= last_y_;
-    if (true_lanes(inside) == 0) return {};
+    if (true_lanes(inside) == 0) return {Float{}, Float{}};
     const Int center = (to_int(inside ? y : first) * pitch_) + to_int(inside ? x : first);
     const auto sum = [&](int right, int down) { return Word(gather_int(sums_ + (half_ * ((down * pitch_) + right)), center)); };
     const Word falling = sum(1, 1) - sum(-1, -1);

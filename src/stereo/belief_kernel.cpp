@@ -225,7 +225,7 @@ LOCKON_INLINE void update(Team team, const Plan<T>& plan, exec::Tile tile) {
                        team.scratch<int>(4 * count), team.scratch<int>(count), tile.width};
 #ifdef __CUDACC__
   Answers in_registers;
-  const auto kept = [&](int /*chunk*/, int /*place*/) -> Answers& { return in_registers; };
+  const auto kept = [own = &in_registers](int /*chunk*/, int /*place*/) -> Answers& { return *own; };
 #else
   auto* in_scratch = team.scratch<Answers>(count / lanes);
   const auto kept = [&](int chunk, int place) -> Answers& { return in_scratch[((chunk * tile.width) + place) / lanes]; };

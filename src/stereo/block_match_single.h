@@ -33,7 +33,7 @@ LOCKON_INLINE Pack<Cost> gaps(u32 value, const u8* row, int x) {
 
 template <int Sign, int N>
 LOCKON_INLINE void add(Bundle<u32, N>& sum, const Bundle<u32, N>& term) {
-  for_slots<N>([&](int i) { sum[i] += Sign * term[i]; });
+  for_slots<N>([&](int i) { sum[i] = Sign > 0 ? sum[i] + term[i] : sum[i] - term[i]; });
 }
 
 template <class Cost>

@@ -161,7 +161,7 @@ LOCKON_INLINE void sum_columns(Team team, const HogJob& job, const HogLevel& lev
       const int cell = row % axis.cells;
       const int start = (row / axis.cells * axis.spacing) - top;
       Float totals[group] = {};
-      LOCKON_UNROLL_BY_3
+      LOCKON_UNROLL_BY_8
       for (int i = max(weights.first(cell), -start); i < min(weights.end(cell), band.height - start); ++i) {
         const Float place = load(places.at(start + i, x));
         const Float magnitude = load(magnitudes.at(start + i, x)) * weights.of(cell)[i];
@@ -255,7 +255,7 @@ LOCKON_INLINE void describe_blocks(Team team, const HogJob& job, const HogLevel&
     team.for_each(columns, round_up(sums, lanes), [=](int block, int sum) {
       const int start = min(block, tile.width - 1) * layout.x.spacing;
       Float total{};
-      LOCKON_UNROLL_BY_3
+      LOCKON_UNROLL_BY_8
       for (int i = across.first(cell); i < across.end(cell); ++i) {
         total += load(by_column.at(start + i, sum)) * across.of(cell)[i];
       }

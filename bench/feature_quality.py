@@ -47,12 +47,16 @@ def surf(lockon: Any, data: Path) -> None:
     print("Matches after a ratio test of 0.7, and the per cent within 3 pixels")
     for folder in sorted((data / "features").iterdir()):
         for view, threshold in [(2, 100), (2, 400), (3, 400)]:
-            first, second = [lockon.surf(gray(folder / f"img{i}.png"), threshold) for i in (1, view)]
+            first, second = [
+                lockon.surf(gray(folder / f"img{i}.png"), threshold) for i in (1, view)
+            ]
             indices = lockon.match(first[1], second[1], ratio=0.7)[0][:, 0]
             homography = np.loadtxt(folder / f"H1to{view}.txt")
             places = cv2.perspectiveTransform(first[0][None, indices >= 0, :2], homography)[0]
             good = np.hypot(*(places - second[0][indices[indices >= 0], :2]).T) < 3
-            print(f"  {folder.name} 1 to {view}, threshold {threshold}: {len(good)}, {good.mean():.1%}")
+            print(
+                f"  {folder.name} 1 to {view}, threshold {threshold}: {len(good)}, {good.mean():.1%}"
+            )
 
 
 def hog(lockon: Any, data: Path) -> None:
@@ -72,7 +76,9 @@ def hog(lockon: Any, data: Path) -> None:
                 common = (sides - np.maximum(boxes[:, :2], box[:2])).clip(0).prod(1)
                 found.append((3 * common >= boxes[:, 2:].prod(1) + box[2:].prod()).any())
             image = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
-            errors.append(abs(lockon.hog(image, stride=32).ravel() - peer.compute(image, (32, 32))).max())
+            errors.append(
+                abs(lockon.hog(image, stride=32).ravel() - peer.compute(image, (32, 32))).max()
+            )
         print(f"  {video.parent.name}: {sum(found)} of {len(found)}, among our {ours};", end=" ")
         print(f"gray descriptors differ by {max(errors):.1e} at most")
 

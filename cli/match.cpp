@@ -29,7 +29,8 @@ struct Features {
 };
 
 /// The two pictures side by side, with a line for each match.
-void draw(const std::filesystem::path& file, const ImageView& first, const ImageView& second, std::vector<Line> lines) {
+void draw(const std::filesystem::path& file, const ImageView& first, const ImageView& second,
+          std::vector<Line> lines) {
   const Image both(first.width + second.width, std::max(first.height, second.height), 3);
   fill(both, 0);
   copy(first, both.view().region(0, 0, first.width, first.height));
@@ -48,7 +49,8 @@ int match(const MatchArguments& arguments) {
   const Features second(arguments.images[1], arguments.surf, device);
   Image indices;
   Image distances;
-  lockon::match(first.descriptors, second.descriptors, indices, distances, {.ratio = arguments.ratio, .mutual = arguments.mutual});
+  lockon::match(first.descriptors, second.descriptors, indices, distances,
+                {.ratio = arguments.ratio, .mutual = arguments.mutual});
   indices = copy_to(indices, Device::cpu());
   distances = copy_to(distances, Device::cpu());
 
@@ -58,7 +60,8 @@ int match(const MatchArguments& arguments) {
     const int other = *indices.view().at<int>(0, i);
     if (other < 0) continue;
     const auto [from, to] = lines.emplace_back(Line{first.place(i), second.place(other)});
-    rows += std::format("{:.2f},{:.2f},{:.2f},{:.2f},{:.4f}\n", from.x, from.y, to.x, to.y, *distances.view().at<float>(0, i));
+    rows += std::format("{:.2f},{:.2f},{:.2f},{:.2f},{:.4f}\n", from.x, from.y, to.x, to.y,
+                        *distances.view().at<float>(0, i));
   }
   if (arguments.output) draw(*arguments.output, first.picture, second.picture, lines);
   std::ignore = io::File::create("-").write(rows);

@@ -22,15 +22,18 @@ void check(const StereoArguments& arguments) {
     check_output(output, {arguments.left, arguments.right, arguments.q.value_or("")});
     const std::string type = io::extension_of(output);
     if (type != ".pfm" && type != ".ply" && !io::is_builtin_image(output)) {
-      fail("the output {} is of no known kind: expected .png, .jpg, .ppm, .pfm or .ply", output.string());
+      fail("the output {} is of no known kind: expected .png, .jpg, .ppm, .pfm or .ply",
+           output.string());
     }
     if (type == ".ply" && !arguments.q && !arguments.focal) {
       fail("a point cloud needs the cameras: give --q FILE, or --focal and --baseline");
     }
   }
   if (arguments.block && arguments.method != "bm") fail("--block needs --method bm");
-  for (const auto& [name, value] : {std::pair{"focal", arguments.focal.value_or(1)}, {"baseline", arguments.baseline}}) {
-    if (!(value > 0 && std::isfinite(value))) fail("--{} is {}: expected a number above 0", name, value);
+  for (const auto& [name, value] :
+       {std::pair{"focal", arguments.focal.value_or(1)}, {"baseline", arguments.baseline}}) {
+    if (!(value > 0 && std::isfinite(value)))
+      fail("--{} is {}: expected a number above 0", name, value);
   }
 }
 
@@ -40,7 +43,8 @@ std::array<Image, 2> read_pair(const StereoArguments& arguments) {
   const bool both_deep = pair[0].view().depth == Depth::u16 && pair[1].view().depth == Depth::u16;
   double brightest = both_deep ? 1 : 65535;
   for (const ImageView& image : pair) {
-    for (int i = 0; both_deep && i < image.channels; ++i) brightest = std::max(brightest, min_max(image.channel(i)).max);
+    for (int i = 0; both_deep && i < image.channels; ++i)
+      brightest = std::max(brightest, min_max(image.channel(i)).max);
   }
   for (Image& image : pair) {
     if (image.view().depth == Depth::u16) convert(image, image, Depth::u8, 255 / brightest);
@@ -50,7 +54,22 @@ std::array<Image, 2> read_pair(const StereoArguments& arguments) {
 
 /// Cameras that look along parallel axes through the middle of each picture.
 std::array<double, 16> q_of(const ImageView& image, double focal, double baseline) {
-  return {1, 0, 0, (1 - image.width) / 2.0, 0, 1, 0, (1 - image.height) / 2.0, 0, 0, 0, focal, 0, 0, 1 / baseline, 0};
+  return {1,
+          0,
+          0,
+          (1 - image.width) / 2.0,
+          0,
+          1,
+          0,
+          (1 - image.height) / 2.0,
+          0,
+          0,
+          0,
+          focal,
+          0,
+          0,
+          1 / baseline,
+          0};
 }
 
 }  // namespace
@@ -59,14 +78,17 @@ int stereo(const StereoArguments& arguments) {
   const Device device = choose(arguments.where);
   check(arguments);
   const std::array pair = read_pair(arguments);
-  const std::array q = arguments.q ? read_q_matrix(*arguments.q) : q_of(pair[0], arguments.focal.value_or(1), arguments.baseline);
+  const std::array q = arguments.q ? read_q_matrix(*arguments.q)
+                                   : q_of(pair[0], arguments.focal.value_or(1), arguments.baseline);
   const Image left = copy_to(pair[0], device);
   const Image right = copy_to(pair[1], device);
   const int disparities = arguments.disparities;
 
   Image disparity;
   if (arguments.method == "bm") {
-    stereo_bm(left, right, disparity, {.disparities = disparities, .block = arguments.block.value_or(BlockMatchingOptions{}.block)});
+    stereo_bm(left, right, disparity,
+              {.disparities = disparities,
+               .block = arguments.block.value_or(BlockMatchingOptions{}.block)});
   } else if (arguments.method == "bp") {
     stereo_bp(left, right, disparity, {.disparities = disparities});
   } else {

@@ -32,7 +32,19 @@ def read_ply(path):
 @pytest.mark.parametrize("method", ["bm", "bp", "csbp"])
 def test_stereo(pair, tmp_path, method):
     picture, floats = tmp_path / "depth.png", tmp_path / "depth.pfm"
-    run("stereo", *pair, "--method", method, "--disparities", 20, "--refine", "-o", picture, "-o", floats)
+    run(
+        "stereo",
+        *pair,
+        "--method",
+        method,
+        "--disparities",
+        20,
+        "--refine",
+        "-o",
+        picture,
+        "-o",
+        floats,
+    )
     assert abs(cv2.imread(str(floats), cv2.IMREAD_UNCHANGED)[10:-10, 30:-10] - 10).max() < 0.2
     assert cv2.imread(str(picture))[40, 60, 1] == 255
 
@@ -68,11 +80,15 @@ def test_point_cloud_from_focal_length(pair, tmp_path):
 
 def test_stereo_refusals(pair, tmp_path):
     small = save(tmp_path / "small.png", np.zeros((5, 7), np.uint8))
-    assert "120 x 80 and `right` is 7 x 5" in refusal("stereo", pair[0], small, "-o", tmp_path / "a.png")
+    assert "120 x 80 and `right` is 7 x 5" in refusal(
+        "stereo", pair[0], small, "-o", tmp_path / "a.png"
+    )
     assert "would overwrite" in refusal("stereo", *pair, "-o", pair[1])
     assert "--focal" in refusal("stereo", *pair, "-o", tmp_path / "a.ply")
     np.savetxt(tmp_path / "q.txt", np.eye(3))
-    assert "9 numbers" in refusal("stereo", *pair, "--q", tmp_path / "q.txt", "-o", tmp_path / "a.ply")
+    assert "9 numbers" in refusal(
+        "stereo", *pair, "--q", tmp_path / "q.txt", "-o", tmp_path / "a.ply"
+    )
 
 
 @pytest.mark.skipif("surf    none" in run("info").stdout, reason="needs a build with SURF")
@@ -108,7 +124,9 @@ def detector(tmp_path):
 
 def test_detect_in_a_picture(detector, tmp_path):
     picture = save(tmp_path / "ring.png", ring(90, 60, 22))
-    rows = run("detect", picture, *detector, "--margin", 5, "--enlarge", 0.75, "-o", tmp_path / "found.png")
+    rows = run(
+        "detect", picture, *detector, "--margin", 5, "--enlarge", 0.75, "-o", tmp_path / "found.png"
+    )
     ((frame, _, *box, _, _, _, _),) = np.loadtxt(rows.stdout.splitlines(), delimiter=",", ndmin=2)
     assert frame == 1
     np.testing.assert_allclose(box, [68, 38, 44, 44], atol=4)
@@ -120,7 +138,9 @@ def test_detect_then_track(detector, tmp_path):
     for i in range(9):
         save(frames / f"{i}.png", ring(60 + 3 * i, 60, 22))
     found = tmp_path / "found.txt"
-    run("detect", frames, *detector, "--every", 2, "-o", found, "--video-out", tmp_path / "seen.y4m")
+    run(
+        "detect", frames, *detector, "--every", 2, "-o", found, "--video-out", tmp_path / "seen.y4m"
+    )
     assert np.loadtxt(found, delimiter=",")[:, 0].tolist() == [1, 3, 5, 7, 9]
     assert (tmp_path / "seen.y4m").read_bytes().count(b"FRAME\n") == 5
     rows = parse(run("track", frames, "--detections", found).stdout)

@@ -6,9 +6,9 @@
 
 #include "lockon/output.h"
 
-// Disparity from a rectified pair of u8 images: gray, BGR or BGRA. The result is f32, in pixels: the
-// point at x in `left` is at x - disparity in `right`. It is NaN where unknown. All methods work in
-// integers, so every device gives the same bits.
+// Disparity from a rectified pair of u8 images: gray, BGR or BGRA. The result is f32, in pixels:
+// the point at x in `left` is at x - disparity in `right`. It is NaN where unknown. All methods
+// work in integers, so every device gives the same bits.
 
 namespace lockon {
 
@@ -74,8 +74,8 @@ struct RefineOptions {
   int disparities = 64;
   int radius = 3;  ///< Up to 32.
   int iterations = 1;
-  float edge = 0.1F;        ///< The least step that is an edge, as a share of `disparities`.
-  float max_jump = 0.2F;    ///< Differences count up to this share of `disparities`.
+  float edge = 0.1F;      ///< The least step that is an edge, as a share of `disparities`.
+  float max_jump = 0.2F;  ///< Differences count up to this share of `disparities`.
   float sigma_color = 10;
 };
 

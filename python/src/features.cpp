@@ -37,11 +37,13 @@ HogOptions hog_options(Operands& o) {
           .order = o.choice<HogOrder>("order", {"columns", "rows"})};
 }
 
-/// The `count` values from `first` of each detection's box and score, on the stream's device. Shorter
-/// lists end in NaN.
-void write_values(const std::vector<std::vector<Detection>>& found, int first, int count, const Output& out, const Stream& stream) {
+/// The `count` values from `first` of each detection's box and score, on the stream's device.
+/// Shorter lists end in NaN.
+void write_values(const std::vector<std::vector<Detection>>& found, int first, int count,
+                  const Output& out, const Stream& stream) {
   ImageShape shape{.width = count, .depth = Depth::f32, .batch = static_cast<int>(found.size())};
-  for (const auto& list : found) shape.height = std::max(shape.height, static_cast<int>(list.size()));
+  for (const auto& list : found)
+    shape.height = std::max(shape.height, static_cast<int>(list.size()));
   std::vector<float> values;
   for (const auto& list : found) {
     for (const auto& [box, score, class_id] : list) {
@@ -67,14 +69,16 @@ void bind_hog(nb::module_& module) {
   define(module, "hog_detect", [](Operands& o) {
     const ImageView image = o.input("image");
     const std::array out{o.result(), o.result()};
-    const auto weights = nb::cast<nb::ndarray<const float, nb::c_contig, nb::device::cpu>>(o.next());
+    const auto weights =
+        nb::cast<nb::ndarray<const float, nb::c_contig, nb::device::cpu>>(o.next());
     const HogDetectOptions options{.hog = hog_options(o),
                                    .threshold = o.number("threshold"),
                                    .scale = o.number("scale"),
                                    .levels = o.integer("levels"),
                                    .group_threshold = o.integer("group_threshold")};
     return o.run([&] {
-      const auto found = hog_detect_batch(image, {weights.data(), weights.size()}, options, o.stream());
+      const auto found =
+          hog_detect_batch(image, {weights.data(), weights.size()}, options, o.stream());
       write_values(found, 0, 4, out[0], o.stream());
       write_values(found, 4, 1, out[1], o.stream());
     });
@@ -118,7 +122,8 @@ void bind_surf(nb::module_& module) {
 /// The arrays of a list, which `kept` keeps alive.
 std::vector<ImageView> borrow_all(Operands& o, const char* name, std::vector<Array>& kept) {
   std::vector<ImageView> views;
-  for (const nb::handle item : o.next()) views.push_back(kept.emplace_back(o.borrow(item, name)).image());
+  for (const nb::handle item : o.next())
+    views.push_back(kept.emplace_back(o.borrow(item, name)).image());
   return views;
 }
 
@@ -142,7 +147,9 @@ void bind_features(nb::module_& module) {
     const std::vector<ImageView> masks = borrow_all(o, "masks", kept);
     const std::array out{o.result(), o.result(), o.result()};
     const MatchOptions options = match_options(o);
-    return o.run([&] { match_collection(query, collection, out[0], out[1], out[2], options, masks, o.stream()); });
+    return o.run([&] {
+      match_collection(query, collection, out[0], out[1], out[2], options, masks, o.stream());
+    });
   });
 }
 

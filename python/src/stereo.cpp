@@ -61,7 +61,8 @@ void bind_methods(nb::module_& module) {
   });
   module.def("stereo_settings", [](int width, int height, bool constant_space) {
     const ConstantSpaceOptions reduced = recommended(ConstantSpaceOptions{}, width, height);
-    const BeliefOptions belief = constant_space ? reduced.belief : recommended(BeliefOptions{}, width, height);
+    const BeliefOptions belief =
+        constant_space ? reduced.belief : recommended(BeliefOptions{}, width, height);
     nb::dict settings;
     settings["iterations"] = belief.iterations.value_or(0);
     settings["levels"] = belief.levels.value_or(0);

@@ -10,7 +10,8 @@
 //   least_of(n, f)             the least f(i)
 //   sum(n, f)                  the sum of f(i), in the same order on every device
 //   vote(n, f)                 a bit for each i, below at most 32, for which f(i) holds
-//   by_fours(make, merge, use) each thread i calls use(i, m), where m merges the make(j) of the four
+//   by_fours(make, merge, use) each thread i calls use(i, m), where m merges the make(j) of the
+//   four
 //                              threads j with j / 4 == i / 4
 
 #include "exec/launch.h"

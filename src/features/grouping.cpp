@@ -15,7 +15,8 @@ constexpr double slack = 0.2;
 double reach(double width, double height) { return slack * (width + height) * 0.5; }
 
 bool alike(const Box& a, const Box& b) {
-  return std::max({std::abs(a.x - b.x), std::abs(a.y - b.y), std::abs(a.x + a.width - b.x - b.width),
+  return std::max({std::abs(a.x - b.x), std::abs(a.y - b.y),
+                   std::abs(a.x + a.width - b.x - b.width),
                    std::abs(a.y + a.height - b.y - b.height)}) <=
          reach(std::min(a.width, b.width), std::min(a.height, b.height));
 }
@@ -29,8 +30,11 @@ struct Group {
     const std::array values{hit.box.x, hit.box.y, hit.box.width, hit.box.height};
     std::ranges::transform(sums, values, sums.begin(), std::plus{});
     ++count;
-    const auto mean = [&](int i) { return static_cast<float>(std::nearbyint(sums[i] * (1.0 / count))); };
-    merged = {.box = {mean(0), mean(1), mean(2), mean(3)}, .score = std::max(merged.score, hit.score)};
+    const auto mean = [&](int i) {
+      return static_cast<float>(std::nearbyint(sums[i] * (1.0 / count)));
+    };
+    merged = {.box = {mean(0), mean(1), mean(2), mean(3)},
+              .score = std::max(merged.score, hit.score)};
   }
 
   [[nodiscard]] bool hides(const Group& other) const {

@@ -10,7 +10,9 @@
 namespace lockon::LOCKON_TARGET::hog {
 
 /// On a GPU, an odd pitch keeps the threads that read a column in different banks.
-LOCKON_ANYWHERE int pitch_for(int count) { return gpu_schedule ? count | 1 : round_up(count, lanes); }
+LOCKON_ANYWHERE int pitch_for(int count) {
+  return gpu_schedule ? count | 1 : round_up(count, lanes);
+}
 
 struct Matrix {
   float* data;
@@ -76,18 +78,21 @@ LOCKON_INLINE void load_channel(Team team, const HogJob& job, const HogLevel& le
     if (!gpu_schedule && x >= 0 && x + lanes <= level.width) {
       const Int offset = ((lane_index() + x) * channels) + channel;
       ByteTaps taps;
-      taps.aim({offset, offset, offset, offset}, {splat_int(1), Int{}, Int{}, Int{}}, level.width * channels);
+      taps.aim({offset, offset, offset, offset}, {splat_int(1), Int{}, Int{}, Int{}},
+               level.width * channels);
       return copy([&](const u8* row) { return to_float(taps.sum(row)); });
     }
     int offsets[lanes];
-    for (int i = 0; i < lanes; ++i) offsets[i] = (reflected(x + i, level.width) * channels) + channel;
+    for (int i = 0; i < lanes; ++i)
+      offsets[i] = (reflected(x + i, level.width) * channels) + channel;
     copy([&](const u8* row) { return gather(row, load(offsets)); });
   });
 }
 
 /// The steepest channel's gradient at each pixel: its magnitude, and its place among the bins.
 LOCKON_INLINE void find_gradients(Team team, const HogJob& job, const HogLevel& level,
-                                  const Band& band, const Matrix& magnitudes, const Matrix& places) {
+                                  const Band& band, const Matrix& magnitudes,
+                                  const Matrix& places) {
   const Matrix pixels = Matrix::take(team, band.height + 2, band.width + 2);
   const int colors = min(job.channels, 3);
   const float bins = to_float(job.layout.bins);
@@ -134,9 +139,15 @@ class Weights {
     });
   }
 
-  [[nodiscard]] LOCKON_INLINE int first(int cell) const { return max((cell * cell_) - (cell_ / 2), 0); }
-  [[nodiscard]] LOCKON_INLINE int end(int cell) const { return min(((cell + 1) * cell_) + (cell_ / 2), block_); }
-  [[nodiscard]] LOCKON_INLINE const float* of(int cell) const { return table_ + (cell % 2 * block_); }
+  [[nodiscard]] LOCKON_INLINE int first(int cell) const {
+    return max((cell * cell_) - (cell_ / 2), 0);
+  }
+  [[nodiscard]] LOCKON_INLINE int end(int cell) const {
+    return min(((cell + 1) * cell_) + (cell_ / 2), block_);
+  }
+  [[nodiscard]] LOCKON_INLINE const float* of(int cell) const {
+    return table_ + (cell % 2 * block_);
+  }
 
  private:
   float* table_;
@@ -146,8 +157,9 @@ class Weights {
 
 /// Adds a band that starts at row `top` of the tile to `sums`, which has a row for each bin of each
 /// row of cells of each row of blocks.
-LOCKON_INLINE void sum_columns(Team team, const HogJob& job, const HogLevel& level, const Band& band,
-                               int top, int block_rows, const Weights& weights, const Matrix& sums) {
+LOCKON_INLINE void sum_columns(Team team, const HogJob& job, const HogLevel& level,
+                               const Band& band, int top, int block_rows, const Weights& weights,
+                               const Matrix& sums) {
   const Matrix magnitudes = Matrix::take(team, band.height, band.width);
   const Matrix places = Matrix::take(team, band.height, band.width);
   find_gradients(team, job, level, band, magnitudes, places);
@@ -162,7 +174,8 @@ LOCKON_INLINE void sum_columns(Team team, const HogJob& job, const HogLevel& lev
       const int start = (row / axis.cells * axis.spacing) - top;
       Float totals[group] = {};
       LOCKON_UNROLL_BY_8
-      for (int i = max(weights.first(cell), -start); i < min(weights.end(cell), band.height - start); ++i) {
+      for (int i = max(weights.first(cell), -start);
+           i < min(weights.end(cell), band.height - start); ++i) {
         const Float place = load(places.at(start + i, x));
         const Float magnitude = load(magnitudes.at(start + i, x)) * weights.of(cell)[i];
         const Float upper = (place - floor(place)) * magnitude;
@@ -172,7 +185,8 @@ LOCKON_INLINE void sum_columns(Team team, const HogJob& job, const HogLevel& lev
         LOCKON_UNROLL
         for (int b = 0; b < group; ++b) {
           totals[b] = bin == to_float(b) ? totals[b] + lower : totals[b];
-          if (b + 1 < group) totals[b + 1] = bin == to_float(b) ? totals[b + 1] + upper : totals[b + 1];
+          if (b + 1 < group)
+            totals[b + 1] = bin == to_float(b) ? totals[b + 1] + upper : totals[b + 1];
         }
       }
       LOCKON_UNROLL
@@ -197,7 +211,8 @@ LOCKON_INLINE void normalize(Team team, const HogLayout& layout, const Matrix& h
     const auto for_values = [&](const auto& use) {
       for (int cell = 0; cell < cells; ++cell) {
         LOCKON_UNROLL_BY_8
-        for (int i = 0; i < run; ++i) use((cell * run) + i, load(histograms.at((y * run) + i, (cell * columns) + x)));
+        for (int i = 0; i < run; ++i)
+          use((cell * run) + i, load(histograms.at((y * run) + i, (cell * columns) + x)));
       }
     };
     Float energy{};
@@ -206,7 +221,8 @@ LOCKON_INLINE void normalize(Team team, const HogLayout& layout, const Matrix& h
     energy = Float{};
     for_values([&](int /*index*/, Float value) { energy += square(min(value * first, clip)); });
     const Float second = 1 / (sqrt(energy) + 1e-3F);
-    for_values([&](int index, Float value) { put(y, x, index, min(value * first, clip) * second); });
+    for_values(
+        [&](int index, Float value) { put(y, x, index, min(value * first, clip) * second); });
   });
 }
 
@@ -220,7 +236,8 @@ struct TileSize {
   [[nodiscard]] std::size_t bytes(const HogLayout& layout) const {
     const int width = round_up(layout.x.pixels_of(across), lanes);
     const int sums = down * layout.y.cells * layout.bins;
-    const std::size_t gradients = (2 * Matrix::bytes(band, width)) + Matrix::bytes(band + 2, width + 2);
+    const std::size_t gradients =
+        (2 * Matrix::bytes(band, width)) + Matrix::bytes(band + 2, width + 2);
     std::size_t histograms = Matrix::bytes(layout.x.cells * round_up(across, lanes), sums);
     if (!gpu_schedule) histograms += histograms + Matrix::bytes(sums, width);
     return (2 * sizeof(float) * (layout.x.block + layout.y.block)) + Matrix::bytes(sums, width) +

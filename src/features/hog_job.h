@@ -10,7 +10,7 @@ namespace lockon {
 struct HogAxis {
   int block;
   int cell;
-  int cells;  // In a block.
+  int cells;    // In a block.
   int spacing;  // Of the grid, in pixels.
   int padding;
   int window_blocks;

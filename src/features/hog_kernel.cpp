@@ -36,7 +36,8 @@ struct Plan {
   }
 
   /// Which of that level's `width` x `height` cells it has.
-  [[nodiscard]] LOCKON_INLINE exec::Tile cells_of(const exec::Tile& given, int level, int width, int height) const {
+  [[nodiscard]] LOCKON_INLINE exec::Tile cells_of(const exec::Tile& given, int level, int width,
+                                                  int height) const {
     const int index = given.x - first_tiles[level];
     const int x = index % divide_up(width, tile.across) * tile.across;
     const int y = index / divide_up(width, tile.across) * tile.down;
@@ -48,17 +49,20 @@ LOCKON_INLINE void block_tile(Team team, const Plan& plan, exec::Tile given) {
   const HogJob& job = plan.job;
   const int number = plan.level_of(given.x);
   const HogLevel& level = job.levels[number];
-  const exec::Tile tile = plan.cells_of(given, number, job.layout.x.blocks_of(level.windows_across), level.rows);
+  const exec::Tile tile =
+      plan.cells_of(given, number, job.layout.x.blocks_of(level.windows_across), level.rows);
   const bool scores = job.hits != nullptr;
   if (scores && given.x == 0 && given.image == 0) team.once([&] { job.hits[0].x = 0; });
   const int each = job.layout.block_values();
   const s64 pitch = level.pitch;
   float* blocks = plan.blocks + plan.row(level, tile.y, tile.image, each);
-  describe_blocks(team, job, level, tile, plan.tile.band, [=](int y, int x, int index, Float values) {
-    if (scores) return store(blocks + (((y * each) + index) * pitch) + tile.x + x, values);
-    float* first = blocks + (((y * pitch) + tile.x + x) * each) + index;
-    for (int i = 0; i < lanes; ++i) first[i * each] = lane(values, i);
-  });
+  describe_blocks(team, job, level, tile, plan.tile.band,
+                  [=](int y, int x, int index, Float values) {
+                    if (scores)
+                      return store(blocks + (((y * each) + index) * pitch) + tile.x + x, values);
+                    float* first = blocks + (((y * pitch) + tile.x + x) * each) + index;
+                    for (int i = 0; i < lanes; ++i) first[i * each] = lane(values, i);
+                  });
 }
 
 /// A tile is some windows. Descriptors are copied from the blocks.
@@ -74,7 +78,8 @@ LOCKON_INLINE void descriptor_tile(Team team, const Plan& plan, exec::Tile tile)
   const float* from = plan.blocks + plan.row(level, y, tile.image, each) + (s64{x} * each);
   auto* to = plan.job.descriptors.row<float>(tile.x, tile.image);
   team.for_each(layout.length() / each, each, [=](int block, int i) {
-    const s64 offset = (block % inner * (layout.by_rows ? across : down)) + (block / inner * (layout.by_rows ? down : across));
+    const s64 offset = (block % inner * (layout.by_rows ? across : down)) +
+                       (block / inner * (layout.by_rows ? down : across));
     store_as(to + (block * each) + i, load_float(from + offset + i, each - i), each - i);
   });
 }
@@ -84,7 +89,8 @@ LOCKON_INLINE void part_tile(Team team, const Plan& plan, exec::Tile given) {
   const HogLayout layout = plan.job.layout;
   const int number = plan.level_of(given.x);
   const HogLevel& level = plan.job.levels[number];
-  const exec::Tile tile = plan.cells_of(given, number, layout.x.blocks_of(level.windows_across), level.windows_down);
+  const exec::Tile tile =
+      plan.cells_of(given, number, layout.x.blocks_of(level.windows_across), level.windows_down);
   const int each = layout.block_values();
   const int columns = layout.x.window_blocks;
   const s64 pitch = level.pitch;
@@ -127,12 +133,15 @@ LOCKON_INLINE void hit_tile(Team team, const Plan& plan, exec::Tile given) {
   team.for_items(tile.width * tile.height, [&](int i) {
     const int x = tile.x + (i % tile.width);
     const int y = tile.y + (i / tile.width);
-    const float* parts = plan.parts + plan.row(level, y, tile.image, axis.window_blocks) + (x * axis.window_step);
+    const float* parts =
+        plan.parts + plan.row(level, y, tile.image, axis.window_blocks) + (x * axis.window_step);
     float score = job.bias;
     LOCKON_UNROLL_BY_8
-    for (int k = 0; k < axis.window_blocks; ++k) score += parts[k * (s64{level.pitch} + axis.block_step)];
+    for (int k = 0; k < axis.window_blocks; ++k)
+      score += parts[k * (s64{level.pitch} + axis.block_step)];
     if (score >= job.threshold) {
-      job.hits[1 + atomic_add(&job.hits[0].x, 1)] = {(tile.image * HogJob::most_levels) + number, x, y, score};
+      job.hits[1 + atomic_add(&job.hits[0].x, 1)] = {(tile.image * HogJob::most_levels) + number, x,
+                                                     y, score};
     }
   });
 }
@@ -156,15 +165,19 @@ TileSize choose_tile(const HogLayout& layout) {
   return size;
 }
 
-/// Launches the tiles of all levels. `cells(level)` gives a level's size, and `cost` is for one cell.
+/// Launches the tiles of all levels. `cells(level)` gives a level's size, and `cost` is for one
+/// cell.
 template <auto Function, class Size>
-void launch_levels(Plan& plan, TileSize tile, std::size_t bytes, float cost, const Stream& stream, const Size& cells) {
+void launch_levels(Plan& plan, TileSize tile, std::size_t bytes, float cost, const Stream& stream,
+                   const Size& cells) {
   plan.tile = tile;
   for (int i = 0; i < plan.job.level_count; ++i) {
     const Cells size = cells(plan.job.levels[i]);
-    plan.first_tiles[i + 1] = plan.first_tiles[i] + (divide_up(size.width, tile.across) * divide_up(size.height, tile.down));
+    plan.first_tiles[i + 1] = plan.first_tiles[i] + (divide_up(size.width, tile.across) *
+                                                     divide_up(size.height, tile.down));
   }
-  const Cells tiles{plan.first_tiles[plan.job.level_count], 1, plan.job.batch, cost * static_cast<float>(tile.across * tile.down)};
+  const Cells tiles{plan.first_tiles[plan.job.level_count], 1, plan.job.batch,
+                    cost * static_cast<float>(tile.across * tile.down)};
   launch_tiles<Function>(plan, tiles, {1, 1, bytes}, stream);
 }
 
@@ -177,15 +190,24 @@ void run_hog(const HogJob& job, const Stream& stream) {
   plan.parts = plan.blocks + (count * layout.block_values());
 
   const TileSize tile = choose_tile(layout);
-  const auto across = [&](const HogLevel& level) { return layout.x.blocks_of(level.windows_across); };
-  launch_levels<block_tile>(plan, tile, tile.bytes(layout), 100, stream, [&](const HogLevel& level) { return Cells{across(level), level.rows}; });
+  const auto across = [&](const HogLevel& level) {
+    return layout.x.blocks_of(level.windows_across);
+  };
+  launch_levels<block_tile>(
+      plan, tile, tile.bytes(layout), 100, stream,
+      [&](const HogLevel& level) { return Cells{across(level), level.rows}; });
   const auto length = static_cast<float>(layout.length());
   if (job.hits == nullptr) {
-    return launch_tiles<descriptor_tile>(plan, {job.descriptors.height, 1, job.batch, 0.1F * length}, {1}, stream);
+    return launch_tiles<descriptor_tile>(
+        plan, {job.descriptors.height, 1, job.batch, 0.1F * length}, {1}, stream);
   }
   const TileSize windows{gpu_schedule ? 32 : 16, gpu_schedule ? 8 : 16};
-  launch_levels<part_tile>(plan, windows, 0, 0.01F * length, stream, [&](const HogLevel& level) { return Cells{across(level), level.windows_down}; });
-  launch_levels<hit_tile>(plan, windows, 0, 3, stream, [](const HogLevel& level) { return Cells{level.windows_across, level.windows_down}; });
+  launch_levels<part_tile>(plan, windows, 0, 0.01F * length, stream, [&](const HogLevel& level) {
+    return Cells{across(level), level.windows_down};
+  });
+  launch_levels<hit_tile>(plan, windows, 0, 3, stream, [](const HogLevel& level) {
+    return Cells{level.windows_across, level.windows_down};
+  });
 }
 
 }  // namespace

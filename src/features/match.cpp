@@ -57,7 +57,9 @@ int longest_list(exec::Operation& op, SearchJob job) {
 void search(exec::Operation& op, const ImageView& query, const ImageView& train,
             const ImageView& mask, std::span<const int> set_starts, const Results& results,
             const MatchOptions& options) {
-  const auto measured = [&](double length) { return options.norm == Norm::l2 ? length * length : length; };
+  const auto measured = [&](double length) {
+    return options.norm == Norm::l2 ? length * length : length;
+  };
   const double farthest = std::numeric_limits<float>::max();
   SearchJob job{.query = query,
                 .train = train,
@@ -132,9 +134,11 @@ void match_collection(const ImageView& query, std::span<const ImageView> collect
                starts.size());
     check_pair(op, queries, set);
     starts.push_back(std::exchange(total, total + set.height));
-    op.require(total <= limits::image_side, "the sets have over {} descriptors", limits::image_side);
+    op.require(total <= limits::image_side, "the sets have over {} descriptors",
+               limits::image_side);
   }
-  const ImageView train = op.scratch({.width = queries.width, .height = total, .depth = queries.depth});
+  const ImageView train =
+      op.scratch({.width = queries.width, .height = total, .depth = queries.depth});
   const ImageView mask =
       masks.empty() ? ImageView{} : op.scratch({.width = total, .height = queries.height});
   for (std::size_t i = 0; i < collection.size() && !queries.empty(); ++i) {

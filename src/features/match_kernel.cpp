@@ -14,16 +14,20 @@ void run_search(const SearchJob& job, const Stream& stream) {
   if (job.query.height > 0 && job.train.height > 0 && job.batch > 0) start_search(job, stream);
 }
 
-LOCKON_INLINE bool passes(const ReportJob& job, const Neighbor* list, int rank, int query, int image) {
+LOCKON_INLINE bool passes(const ReportJob& job, const Neighbor* list, int rank, int query,
+                          int image) {
   if (rank >= job.list_length) return false;
   const Neighbor found = list[rank];
   if (found.index == Neighbor::none || found.distance > job.limit) return false;
-  if (job.ratio > 0 && job.list_length > 1 && found.distance >= job.ratio * list[1].distance) return false;
-  return job.reverse == nullptr || job.reverse[(s64{image} * job.train_count) + found.index].index == query;
+  if (job.ratio > 0 && job.list_length > 1 && found.distance >= job.ratio * list[1].distance)
+    return false;
+  return job.reverse == nullptr ||
+         job.reverse[(s64{image} * job.train_count) + found.index].index == query;
 }
 
 LOCKON_INLINE void report(const ReportJob& job, int rank, int query, int image) {
-  const Neighbor* list = job.lists + (((s64{image} * job.indices.height) + query) * job.list_length);
+  const Neighbor* list =
+      job.lists + (((s64{image} * job.indices.height) + query) * job.list_length);
   int index = -1;
   int set = -1;
   double distance = INFINITY;

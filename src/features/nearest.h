@@ -53,8 +53,9 @@ class Nearest {
   [[nodiscard]] LOCKON_INLINE double reach() const { return worst_.distance; }
 
   LOCKON_INLINE static bool allowed(const SearchJob& job, int query, int row, int image) {
-    return job.mask.data == nullptr || (job.mask_transposed ? job.mask.row<u8>(row, image)[query]
-                                                            : job.mask.row<u8>(query, image)[row]) != 0;
+    return job.mask.data == nullptr ||
+           (job.mask_transposed ? job.mask.row<u8>(row, image)[query]
+                                : job.mask.row<u8>(query, image)[row]) != 0;
   }
 
   LOCKON_INLINE void offer(Warp warp, const SearchJob& job, int row) {

@@ -97,12 +97,15 @@ LOCKON_INLINE void pack(Team team, const Plan& plan, exec::Tile tile) {
 }
 
 /// A thread has queries 4 (thread / 4) + i, and these 16 rows.
-LOCKON_INLINE int place_of(int thread, int j) { return (8 * (thread % 4)) + (j % 8) + (j / 8 * 32); }
+LOCKON_INLINE int place_of(int thread, int j) {
+  return (8 * (thread % 4)) + (j % 8) + (j / 8 * 32);
+}
 
 using Sums = float[4][16];
 
 /// The dot products of a thread's queries and rows.
-LOCKON_INLINE void multiply(const u32* queries, const u32* rows, int words, int thread, Sums& sums) {
+LOCKON_INLINE void multiply(const u32* queries, const u32* rows, int words, int thread,
+                            Sums& sums) {
 #ifdef __CUDACC__
 #pragma unroll 2
   for (int word = 0; word < words; word += 8) {
@@ -134,7 +137,9 @@ LOCKON_INLINE void multiply(const u32* queries, const u32* rows, int words, int 
   }
 #else
   const auto value = [](const u32* panel, int place, int k) {
-    const u32 half = panel[(k / 8 * 4 * panel_rows) + (place / 4 * 16) + (k / 2 % 4 * 4) + (place % 4)] >> (k % 2 * 16);
+    const u32 half =
+        panel[(k / 8 * 4 * panel_rows) + (place / 4 * 16) + (k / 2 % 4 * 4) + (place % 4)] >>
+        (k % 2 * 16);
     return bits_as<float>((half & 0x8000) << 16 | (half & 0x7fff) << 13) * 0x1p112F;
   };
   for (int k = 0; k < 2 * words; ++k) {
@@ -163,7 +168,8 @@ LOCKON_INLINE void add_distances(const u32* queries, const u32* rows, int words,
         const u32 p = a[each / 4];
         const u32 q = b[each % 4];
         if constexpr (Kind == Norm::l1) sum += abs(bits_as<float>(p) - bits_as<float>(q));
-        if constexpr (Kind == Norm::hamming) sum = bits_as<float>(bits_as<int>(sum) + bit_count(p ^ q));
+        if constexpr (Kind == Norm::hamming)
+          sum = bits_as<float>(bits_as<int>(sum) + bit_count(p ^ q));
       });
     });
   }
@@ -250,7 +256,9 @@ LOCKON_INLINE void visit_panels(Warp warp, const Plan& plan, int query, int imag
   const Least* least = plan.least_of(query, image);
   const int panels = plan.rows.count;
   const auto rank = [&](int panel) { return (s64{least[panel].first} << 32) | panel; };
-  const auto best_row = [&](int panel) { return (panel * panel_rows) + (least[panel].first % panel_rows); };
+  const auto best_row = [&](int panel) {
+    return (panel * panel_rows) + (least[panel].first % panel_rows);
+  };
   Nearest nearest;
   nearest.start(warp, job, query, image);
   const auto open = [&](int key) { return Least::bound(key) <= nearest.reach(); };
@@ -262,7 +270,9 @@ LOCKON_INLINE void visit_panels(Warp warp, const Plan& plan, int query, int imag
     if (!open(least[panel].first)) break;
     nearest.offer(warp, job, best_row(panel));
   }
-  const auto best_is_open = [&](int panel) { return rank(panel) > visited && open(least[panel].first); };
+  const auto best_is_open = [&](int panel) {
+    return rank(panel) > visited && open(least[panel].first);
+  };
   for (int first = 0; first < panels; first += Warp::size) {
     u32 bits = warp.vote(panels - first, [&](int i) {
       return best_is_open(first + i) || open(least[first + i].second);
@@ -299,7 +309,8 @@ inline void start_search(const SearchJob& job, const Stream& stream) {
   const int fitting = round_up(static_cast<int>((1 << 24) / each) + 1, warp_queries);
   const int turn = fitting < job.query.height ? fitting : job.query.height;
   const s64 rows = (each + (s64{plan.queries.count} * job.batch)) * panel_rows;
-  const exec::Scratch memory((sizeof(u32) * rows * (plan.words + 2)) + (sizeof(Least) * each * turn), stream);
+  const exec::Scratch memory(
+      (sizeof(u32) * rows * (plan.words + 2)) + (sizeof(Least) * each * turn), stream);
   auto* next = memory.data<u32>();
   for (Panels* panels : {&plan.queries, &plan.rows}) {
     const s64 count = s64{panels->count} * panels->batch * panel_rows;
@@ -311,7 +322,8 @@ inline void start_search(const SearchJob& job, const Stream& stream) {
   plan.least = reinterpret_cast<Least*>(next);
 
   const int longer = plan.rows.count > plan.queries.count ? plan.rows.count : plan.queries.count;
-  launch_tiles<pack>(plan, {longer * panel_rows, 2, job.batch, 4.0F * plan.words}, {team_warps}, stream);
+  launch_tiles<pack>(plan, {longer * panel_rows, 2, job.batch, 4.0F * plan.words}, {team_warps},
+                     stream);
   for (; plan.first_query < job.query.height; plan.first_query += turn) {
     const int left = job.query.height - plan.first_query;
     plan.query_count = left < turn ? left : turn;
@@ -320,7 +332,8 @@ inline void start_search(const SearchJob& job, const Stream& stream) {
     const Tiling tiling{plenty ? 4 : 1, team_warps * warp_queries};
     if (job.norm == Norm::l2) launch_tiles<bound_tile<Norm::l2>>(plan, cells, tiling, stream);
     if (job.norm == Norm::l1) launch_tiles<bound_tile<Norm::l1>>(plan, cells, tiling, stream);
-    if (job.norm == Norm::hamming) launch_tiles<bound_tile<Norm::hamming>>(plan, cells, tiling, stream);
+    if (job.norm == Norm::hamming)
+      launch_tiles<bound_tile<Norm::hamming>>(plan, cells, tiling, stream);
     launch_tiles<visit_tile>(plan, {plan.query_count, 1, job.batch, 1000}, {team_warps}, stream);
   }
 }

@@ -45,7 +45,9 @@ LOCKON_STAGE float convert(const SearchJob& job, const exec::Plane& rows, int ro
   return lowered_norm(total, rounding_share(length + lanes));
 }
 
-LOCKON_INLINE float rounded_up(double reach) { return (static_cast<float>(reach) * 1.000001F) + 1e-37F; }
+LOCKON_INLINE float rounded_up(double reach) {
+  return (static_cast<float>(reach) * 1.000001F) + 1e-37F;
+}
 
 LOCKON_STAGE void offer(const SearchJob& job, const Workspace& space, int query, int row) {
   space.nearest[query].offer(Warp(), job, row);
@@ -80,7 +82,8 @@ LOCKON_STAGE bool bound(const Workspace& space, int query, int row, int words,
     for (int v = 0; v < strip_vectors; ++v) {
       const int at = query + (v * lanes);
       Float low = sums[r][v];
-      if constexpr (Kind == Norm::l2) low = load(space.query_norms + at) + space.row_norms[row + r] - (2 * low);
+      if constexpr (Kind == Norm::l2)
+        low = load(space.query_norms + at) + space.row_norms[row + r] - (2 * low);
       if constexpr (Kind == Norm::l1) low *= 1 - rounding_share(words);
       if constexpr (Kind == Norm::hamming) low = to_float(Int(low));
       all |= open[r][v] = true_lanes(~(low > load(space.reaches + at)));
@@ -89,8 +92,8 @@ LOCKON_STAGE bool bound(const Workspace& space, int query, int row, int words,
   return all != 0;
 }
 
-LOCKON_INLINE void search_block(const SearchJob& job, const Workspace& space, int queries, int first,
-                                int rows) {
+LOCKON_INLINE void search_block(const SearchJob& job, const Workspace& space, int queries,
+                                int first, int rows) {
   const auto bound_step = job.norm == Norm::l2   ? bound<Norm::l2>
                           : job.norm == Norm::l1 ? bound<Norm::l1>
                                                  : bound<Norm::hamming>;
@@ -129,7 +132,8 @@ LOCKON_INLINE void search_tile(Team team, const SearchJob& job, exec::Tile tile)
       space.query_norms[i] = convert(job, job.query, query, tile.image, space.rows);
       space.reaches[i] = i < tile.width ? rounded_up(job.limit) : -INFINITY;
       float* to = space.queries + (i / strip * strip * words) + (i % strip);
-      for (int word = 0; word < words; ++word) __builtin_memcpy(to + (word * strip), space.rows + word, 4);
+      for (int word = 0; word < words; ++word)
+        __builtin_memcpy(to + (word * strip), space.rows + word, 4);
     }
     for (int first = 0; first < job.train.height; first += block_rows) {
       const int rows = min(block_rows, job.train.height - first);

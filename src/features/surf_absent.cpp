@@ -4,7 +4,9 @@
 namespace lockon {
 namespace {
 
-[[noreturn]] void refuse() { fail("SURF was left out of this build: set LOCKON_SURF=ON to have it"); }
+[[noreturn]] void refuse() {
+  fail("SURF was left out of this build: set LOCKON_SURF=ON to have it");
+}
 
 }  // namespace
 
@@ -14,13 +16,14 @@ void surf(const ImageView& /*image*/, const Output& /*keypoints*/, const Output&
 }
 
 void surf_detect(const ImageView& /*image*/, const Output& /*keypoints*/,
-                 const SurfOptions& /*options*/, const ImageView& /*mask*/, const Stream& /*stream*/) {
+                 const SurfOptions& /*options*/, const ImageView& /*mask*/,
+                 const Stream& /*stream*/) {
   refuse();
 }
 
-void surf_describe(const ImageView& /*image*/, const ImageView& /*given*/, const Output& /*keypoints*/,
-                   const Output& /*descriptors*/, const SurfOptions& /*options*/,
-                   const Stream& /*stream*/) {
+void surf_describe(const ImageView& /*image*/, const ImageView& /*given*/,
+                   const Output& /*keypoints*/, const Output& /*descriptors*/,
+                   const SurfOptions& /*options*/, const Stream& /*stream*/) {
   refuse();
 }
 

@@ -34,7 +34,9 @@ class Wavelets {
     const auto inside = x >= first && y >= first && x <= last_x_ && y <= last_y_;
     if (true_lanes(inside) == 0) return {Float{}, Float{}};
     const Int center = (to_int(inside ? y : first) * pitch_) + to_int(inside ? x : first);
-    const auto sum = [&](int right, int down) { return Word(gather_int(sums_ + (half_ * ((down * pitch_) + right)), center)); };
+    const auto sum = [&](int right, int down) {
+      return Word(gather_int(sums_ + (half_ * ((down * pitch_) + right)), center));
+    };
     const Word falling = sum(1, 1) - sum(-1, -1);
     const Word rising = sum(1, -1) - sum(-1, 1);
     const Float scale = inside ? splat(scale_) : 0.0F;
@@ -51,7 +53,7 @@ class Wavelets {
   float scale_;
 };
 
-inline constexpr int cells = 4;       // Along each side of a descriptor.
+inline constexpr int cells = 4;  // Along each side of a descriptor.
 inline constexpr int cell_samples = 5;
 inline constexpr int side_samples = (cells + 1) * cell_samples;
 inline constexpr int sum_pitch = gpu_schedule ? side_samples : round_up(side_samples, lanes);
@@ -67,9 +69,10 @@ struct Workspace {
   };
 };
 
-/// The direction of the largest sum of gradients within 60 degrees. Sums are whole numbers, so their
-/// order does not matter.
-LOCKON_INLINE float find_angle(Team team, Warp warp, const Wavelets& wavelets, const Keypoint& point, float scale, int* votes) {
+/// The direction of the largest sum of gradients within 60 degrees. Sums are whole numbers, so
+/// their order does not matter.
+LOCKON_INLINE float find_angle(Team team, Warp warp, const Wavelets& wavelets,
+                               const Keypoint& point, float scale, int* votes) {
   constexpr int radius = 5;
   constexpr int side = (2 * radius) + 1;
   warp.for_items(2 * sectors, [&](int i) { votes[i] = 0; });
@@ -77,7 +80,8 @@ LOCKON_INLINE float find_angle(Team team, Warp warp, const Wavelets& wavelets, c
     const Float row = floor((ramp(i) + 0.5F) * (1.0F / side));
     const Float u = ramp(i) - (row * side) - radius;
     const Float v = row - radius;
-    const Gradient gradient = wavelets.at(point.x + product(u, splat(scale)), point.y + product(v, splat(scale)));
+    const Gradient gradient =
+        wavelets.at(point.x + product(u, splat(scale)), point.y + product(v, splat(scale)));
     // A Gaussian with a sigma of 2.5, in a circle. Its powers give the same bits on every device.
     const Int distance = to_int(square(u) + square(v));
     Float weight = distance < 36 ? splat(4096) : 0.0F;
@@ -94,26 +98,33 @@ LOCKON_INLINE float find_angle(Team team, Warp warp, const Wavelets& wavelets, c
   });
   const auto window = [&](int first, int axis) {
     int sum = 0;
-    for_slots<window_sectors>([&](int i) { sum += votes[(axis * sectors) + (first + i < sectors ? first + i : first + i - sectors)]; });
+    for_slots<window_sectors>([&](int i) {
+      sum += votes[(axis * sectors) + (first + i < sectors ? first + i : first + i - sectors)];
+    });
     return s64{sum};
   };
-  const s64 best = warp.least_of(sectors, [&](int i) { return i - ((square(window(i, 0)) + square(window(i, 1))) * 128); });
+  const s64 best = warp.least_of(
+      sectors, [&](int i) { return i - ((square(window(i, 0)) + square(window(i, 1))) * 128); });
   const auto first = static_cast<int>(best & 127);
-  const double degrees = atan2(static_cast<double>(window(first, 1)), static_cast<double>(window(first, 0))) * 57.29577951308232;
+  const double degrees =
+      atan2(static_cast<double>(window(first, 1)), static_cast<double>(window(first, 0))) *
+      57.29577951308232;
   const auto angle = static_cast<float>(degrees < 0 ? degrees + 360 : degrees);
   return angle < 360 ? angle : 0;
 }
 
-/// The weight of the `i`th sample from a cell's edge. Cells overlap by half, so that a gradient that
-/// shifts a little changes little (Agrawal, Konolige and Blas 2008).
+/// The weight of the `i`th sample from a cell's edge. Cells overlap by half, so that a gradient
+/// that shifts a little changes little (Agrawal, Konolige and Blas 2008).
 LOCKON_INLINE float sample_weight(int i) {
-  constexpr float weights[cell_samples] = {0.198F, 0.375F, 0.607F, 0.835F, 0.980F};  // A sigma of 2.5.
+  constexpr float weights[cell_samples] = {0.198F, 0.375F, 0.607F, 0.835F,
+                                           0.980F};  // A sigma of 2.5.
   return weights[min(i, (2 * cell_samples) - 1 - i)];
 }
 
 /// Sums down each column of samples: the turned gradients and their magnitudes, each split by the
 /// sign of the other component.
-LOCKON_INLINE void sum_columns(Warp warp, const Wavelets& wavelets, const Keypoint& point, float scale, float* columns) {
+LOCKON_INLINE void sum_columns(Warp warp, const Wavelets& wavelets, const Keypoint& point,
+                               float scale, float* columns) {
   // The angle points up.
   const double radians = point.angle * 0.017453292519943295;
   const auto right_x = static_cast<float>(-sin(radians));
@@ -135,8 +146,9 @@ LOCKON_INLINE void sum_columns(Warp warp, const Wavelets& wavelets, const Keypoi
       for (int i = 0; i < cell_samples; ++i) {
         const Float v = splat(to_float((band * cell_samples) + i - middle));
         const Gradient gradient = wavelets.at(x - product(v, step_y), y + product(v, step_x));
-        const Float turned[2] = {product(gradient.x, splat(right_x)) + product(gradient.y, splat(right_y)),
-                                 product(gradient.y, splat(right_x)) - product(gradient.x, splat(right_y))};
+        const Float turned[2] = {
+            product(gradient.x, splat(right_x)) + product(gradient.y, splat(right_y)),
+            product(gradient.y, splat(right_x)) - product(gradient.x, splat(right_y))};
         LOCKON_UNROLL
         for (int kind = 0; kind < 8; ++kind) {
           const Float own = kind / 2 % 2 == 0 ? turned[kind / 4] : abs(turned[kind / 4]);
@@ -148,7 +160,8 @@ LOCKON_INLINE void sum_columns(Warp warp, const Wavelets& wavelets, const Keypoi
       }
       LOCKON_UNROLL
       for (int kind = 0; kind < 8; ++kind) {
-        if (band > 0) store(columns + ((((band - 1) * 8) + kind) * sum_pitch) + column, upper[kind]);
+        if (band > 0)
+          store(columns + ((((band - 1) * 8) + kind) * sum_pitch) + column, upper[kind]);
         upper[kind] = lower[kind];
       }
     }
@@ -159,7 +172,8 @@ LOCKON_INLINE void pool_cells(Warp warp, Workspace& space, int length, float* to
   warp.for_items(128, [&](int i) {
     const int row = i / (8 * cells);
     const int column = i / 8 % cells;
-    const float* sums = space.columns + (((row * 8) + (i % 8)) * sum_pitch) + (column * cell_samples);
+    const float* sums =
+        space.columns + (((row * 8) + (i % 8)) * sum_pitch) + (column * cell_samples);
     float total = 0;
     LOCKON_UNROLL
     for (int j = 0; j < 2 * cell_samples; ++j) total += sums[j] * sample_weight(j);
@@ -167,8 +181,11 @@ LOCKON_INLINE void pool_cells(Warp warp, Workspace& space, int length, float* to
     const auto weight = [](int cell) { return cell == 0 || cell == cells - 1 ? 0.641F : 1.0F; };
     space.values[i] = total * weight(row) * weight(column);
   });
-  const auto value = [&](int i) { return length == 128 ? space.values[i] : space.values[2 * i] + space.values[(2 * i) + 1]; };
-  const float scale = 1 / max(sqrt(warp.sum(length, [&](int i) { return square(value(i)); })), 1e-20F);
+  const auto value = [&](int i) {
+    return length == 128 ? space.values[i] : space.values[2 * i] + space.values[(2 * i) + 1];
+  };
+  const float scale =
+      1 / max(sqrt(warp.sum(length, [&](int i) { return square(value(i)); })), 1e-20F);
   warp.for_items(length, [&](int i) { to[i] = value(i) * scale; });
 }
 
@@ -181,7 +198,9 @@ LOCKON_INLINE void describe_tile(Team team, const SurfDescribeJob& job, exec::Ti
     // The smallest filter stands for a Gaussian with a sigma of 1.2.
     const float scale = point.size * (1.2F / 9);
     if (valid && !(point.angle >= 0 && point.angle < INFINITY)) {
-      point.angle = job.upright ? 270 : find_angle(team, warp, Wavelets(job.sums, tile.image, 2 * scale), point, scale, space.votes);
+      point.angle = job.upright ? 270
+                                : find_angle(team, warp, Wavelets(job.sums, tile.image, 2 * scale),
+                                             point, scale, space.votes);
     }
     warp.once([&] { *job.to.row<Keypoint>(tile.x + i, tile.image) = point; });
     if (job.descriptors.data == nullptr) return;
@@ -193,7 +212,8 @@ LOCKON_INLINE void describe_tile(Team team, const SurfDescribeJob& job, exec::Ti
 }
 
 inline void run_describe(const SurfDescribeJob& job, const Stream& stream) {
-  launch_tiles<describe_tile>(job, {job.to.height, 1, job.to.batch, 4000}, {team_warps, 1, team_warps * sizeof(Workspace)}, stream);
+  launch_tiles<describe_tile>(job, {job.to.height, 1, job.to.batch, 4000},
+                              {team_warps, 1, team_warps * sizeof(Workspace)}, stream);
 }
 
 }  // namespace lockon::LOCKON_TARGET::surf

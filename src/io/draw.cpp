@@ -100,13 +100,13 @@ bool is_drawable(const Corners& corners) {
 }
 
 /// Above the box, or below it where there is no room, and always inside the canvas.
-void draw_label(const Frame& canvas, const Box& box, std::string_view label, const Brush& paper, int scale) {
+void draw_label(const Frame& canvas, const Box& box, std::string_view label, const Brush& paper,
+                int scale) {
   const int width = ((static_cast<int>(label.size()) * (io::font::width + 1)) + 3) * scale;
   const int height = (io::font::height + 4) * scale;
   const int above = static_cast<int>(box.y) - height;
   const int below = static_cast<int>(box.y + box.height);
-  const int x =
-      std::max(0, std::min(static_cast<int>(box.x) - scale, canvas.width() - width));
+  const int x = std::max(0, std::min(static_cast<int>(box.x) - scale, canvas.width() - width));
   const int y = std::max(0, std::min(above >= 0 ? above : below, canvas.height() - height));
   paper.rectangle(x, y, width, height);
   Brush(canvas, black).text(label, x + (2 * scale), y + (2 * scale), scale);
@@ -137,7 +137,10 @@ void draw_tracks(const Frame& canvas, std::span<const Track> tracks) {
                                   ? lost_color
                                   : palette[static_cast<unsigned>(track.id) % palette.size()]);
     brush.outline(box, 2 * scale, track.lost ? 6 * scale : 0);
-    draw_label(canvas, track.box, std::format("#{} {:.2f} {}", track.id, track.score, track.lost ? "lost" : "tracking"), brush, scale);
+    draw_label(
+        canvas, track.box,
+        std::format("#{} {:.2f} {}", track.id, track.score, track.lost ? "lost" : "tracking"),
+        brush, scale);
   }
 }
 

@@ -121,10 +121,21 @@ constexpr std::array<FuzzTarget, 11> targets = {{
      .parse = [](auto bytes) { decode_image(bytes); }},
     {.name = "weights",
      .sample = [] { return std::string("# people\n5.3e-02\n-0.14\n-6.6\n"); },
-     .parse = [](auto bytes) { for (const float weight : read_weights(as_file(bytes))) expect(std::isfinite(weight)); }},
+     .parse =
+         [](auto bytes) {
+           for (const float weight : read_weights(as_file(bytes))) expect(std::isfinite(weight));
+         }},
     {.name = "q",
-     .sample = [] { return std::string("---\nQ: !!opencv-matrix\n  data: [ 1., 0., 0., -3., 0., 1., 0., -2.,\n 0., 0., 0., 5e+02, 0., 0., 9., 0. ]\n"); },
-     .parse = [](auto bytes) { for (const double value : read_q_matrix(as_file(bytes))) expect(std::isfinite(value)); }},
+     .sample =
+         [] {
+           return std::string(
+               "---\nQ: !!opencv-matrix\n  data: [ 1., 0., 0., -3., 0., 1., 0., -2.,\n 0., 0., 0., "
+               "5e+02, 0., 0., 9., 0. ]\n");
+         },
+     .parse =
+         [](auto bytes) {
+           for (const double value : read_q_matrix(as_file(bytes))) expect(std::isfinite(value));
+         }},
     {.name = "saved", .sample = saved_tracker, .parse = parse_saved_tracker},
 }};
 

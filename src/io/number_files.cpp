@@ -21,14 +21,16 @@ static_assert(std::endian::native == std::endian::little, "PFM and PLY are writt
 
 double finite_number(std::string_view field) {
   const double value = io::to_number(field);
-  if (!std::isfinite(static_cast<float>(value))) fail("{} is not a finite number", io::excerpt(field));
+  if (!std::isfinite(static_cast<float>(value)))
+    fail("{} is not a finite number", io::excerpt(field));
   return value;
 }
 
 std::vector<double> read_numbers(const fs::path& file) {
   std::vector<double> numbers;
   io::for_each_row(file, [&](const io::Row& row) {
-    if (row.fields.size() + numbers.size() > limits::hog_length + 1) fail("there are too many numbers");
+    if (row.fields.size() + numbers.size() > limits::hog_length + 1)
+      fail("there are too many numbers");
     // A table that was saved from a sheet may start some columns in.
     const auto first = std::ranges::find_if_not(row.fields, &std::string_view::empty);
     std::transform(first, row.fields.end(), std::back_inserter(numbers), finite_number);
@@ -58,10 +60,12 @@ std::vector<double> stored_q(std::string_view text) {
 
 void write_pfm(const fs::path& file, const ImageView& image) {
   if (image.depth != Depth::f32 || image.channels != 1 || image.batch != 1) {
-    fail("write_pfm: `image` has {} channels of {}: expected one image with one of f32", image.channels, name_of(image.depth));
+    fail("write_pfm: `image` has {} channels of {}: expected one image with one of f32",
+         image.channels, name_of(image.depth));
   }
   // Rows go from the bottom up, and a negative scale means little-endian.
-  const Image rows = copy_to(copy_to(image, Device::cpu()).view().flipped_vertically(), Device::cpu());
+  const Image rows =
+      copy_to(copy_to(image, Device::cpu()).view().flipped_vertically(), Device::cpu());
   std::string bytes = std::format("Pf\n{} {}\n-1.0\n", image.width, image.height);
   bytes.append(static_cast<const char*>(rows.view().data), image.shape().bytes());
   io::write_file(file, bytes);
@@ -69,10 +73,13 @@ void write_pfm(const fs::path& file, const ImageView& image) {
 
 void write_ply(const fs::path& file, const ImageView& points, const ImageView& colors) {
   if (points.depth != Depth::f32 || points.channels != 3 || points.batch != 1) {
-    fail("write_ply: `points` has {} channels of {}: expected one image with three of f32", points.channels, name_of(points.depth));
+    fail("write_ply: `points` has {} channels of {}: expected one image with three of f32",
+         points.channels, name_of(points.depth));
   }
-  if (colors.shape() != points.shape().with_pixels(colors.channels, Depth::u8) || colors.channels == 2) {
-    fail("write_ply: `colors` is {} x {} x {} {}: expected {} x {} u8, gray or BGR", colors.width, colors.height, colors.channels, name_of(colors.depth), points.width, points.height);
+  if (colors.shape() != points.shape().with_pixels(colors.channels, Depth::u8) ||
+      colors.channels == 2) {
+    fail("write_ply: `colors` is {} x {} x {} {}: expected {} x {} u8, gray or BGR", colors.width,
+         colors.height, colors.channels, name_of(colors.depth), points.width, points.height);
   }
   const Image places = copy_to(points, Device::cpu());
   const Image paint = copy_to(colors, Device::cpu());
@@ -83,13 +90,18 @@ void write_ply(const fs::path& file, const ImageView& points, const ImageView& c
       const float* place = places.view().at<float>(x, y);
       if (!std::isfinite(place[0] + place[1] + place[2])) continue;
       vertices.append(reinterpret_cast<const char*>(place), 3 * sizeof(float));
-      for (const int channel : {2, 1, 0}) vertices += *paint.view().at<char>(x, y, colors.channels == 1 ? 0 : channel);
+      for (const int channel : {2, 1, 0})
+        vertices += *paint.view().at<char>(x, y, colors.channels == 1 ? 0 : channel);
       ++count;
     }
   }
-  io::write_file(file, std::format("ply\nformat binary_little_endian 1.0\nelement vertex {}\n"
-                                   "property float x\nproperty float y\nproperty float z\n"
-                                   "property uchar red\nproperty uchar green\nproperty uchar blue\nend_header\n", count) + vertices);
+  io::write_file(
+      file,
+      std::format("ply\nformat binary_little_endian 1.0\nelement vertex {}\n"
+                  "property float x\nproperty float y\nproperty float z\n"
+                  "property uchar red\nproperty uchar green\nproperty uchar blue\nend_header\n",
+                  count) +
+          vertices);
 }
 
 std::array<double, 16> read_q_matrix(const fs::path& file) {
@@ -105,7 +117,8 @@ std::array<double, 16> read_q_matrix(const fs::path& file) {
     numbers = read_numbers(file);
   }
   std::array<double, 16> q{};
-  if (numbers.size() != q.size()) fail("{} has {} numbers: expected the 16 of a 4 x 4 matrix", file.string(), numbers.size());
+  if (numbers.size() != q.size())
+    fail("{} has {} numbers: expected the 16 of a 4 x 4 matrix", file.string(), numbers.size());
   std::ranges::copy(numbers, q.begin());
   return q;
 }

@@ -11,7 +11,8 @@
 #include "stereo/stereo_job.h"
 
 template <>
-void lockon::exec::run_on<lockon::PixelFeatureJob, lockon::exec::Target::LOCKON_TARGET>(const PixelFeatureJob& job, const Stream& stream);
+void lockon::exec::run_on<lockon::PixelFeatureJob, lockon::exec::Target::LOCKON_TARGET>(
+    const PixelFeatureJob& job, const Stream& stream);
 
 namespace lockon::LOCKON_TARGET::belief {
 
@@ -27,10 +28,14 @@ struct Level {
   int height;
   int number;  // 0 is the finest.
 
-  [[nodiscard]] LOCKON_ANYWHERE Level coarser() const { return {(width + 1) / 2, (height + 1) / 2, number + 1}; }
+  [[nodiscard]] LOCKON_ANYWHERE Level coarser() const {
+    return {(width + 1) / 2, (height + 1) / 2, number + 1};
+  }
   /// The places in a half of a row, in whole vectors.
   [[nodiscard]] LOCKON_ANYWHERE int half() const { return round_up((width + 1) / 2, lanes); }
-  [[nodiscard]] LOCKON_INLINE static Int column(int parity, int i) { return (2 * (lane_index() + i)) + parity; }
+  [[nodiscard]] LOCKON_INLINE static Int column(int parity, int i) {
+    return (2 * (lane_index() + i)) + parity;
+  }
 };
 
 /// Chunks of `N` values for each pixel of a level, and for a border around it. A GPU thread's chunk
@@ -116,7 +121,9 @@ LOCKON_INLINE Chunk<N> by_half(int parity, int i, const Columns& columns) {
 #else
   Chunk<N> values = columns(2 * i);
   const Chunk<N> later = columns((2 * i) + lanes);
-  for_values<N>([&](int j) { values[j] = parity == 0 ? even_lanes(values[j], later[j]) : odd_lanes(values[j], later[j]); });
+  for_values<N>([&](int j) {
+    values[j] = parity == 0 ? even_lanes(values[j], later[j]) : odd_lanes(values[j], later[j]);
+  });
   return values;
 #endif
 }
@@ -130,7 +137,8 @@ LOCKON_INLINE Int load_alternate(const int* from) {
 #endif
 }
 
-LOCKON_INLINE void store_disparities(const exec::Plane& to, int image, int y, int parity, int i, Int values) {
+LOCKON_INLINE void store_disparities(const exec::Plane& to, int image, int y, int parity, int i,
+                                     Int values) {
   for (int j = 0; j < lanes; ++j) {
     const int x = (2 * (i + j)) + parity;
     if (x < to.width) to.row<float>(y, image)[x] = to_float(lane(values, j));

@@ -25,14 +25,16 @@ struct Grid {
   Volume<T, chunk_size> across;  // The edge to the left of each pixel.
   Volume<T, chunk_size> down;    // The edge above it.
 
-  [[nodiscard]] LOCKON_INLINE T* edge(int side, int image, int y, int parity, int chunk, int i) const {
+  [[nodiscard]] LOCKON_INLINE T* edge(int side, int image, int y, int parity, int chunk,
+                                      int i) const {
     if (side == from_left) return across.at(image, y, parity, chunk, i);
     if (side == from_right) return across.at(image, y, 1 - parity, chunk, i + parity);
     return down.at(image, y + side - from_above, parity, chunk, i);
   }
 
   /// The messages on one side of pixels. There are none at the border, or beyond it.
-  [[nodiscard]] LOCKON_INLINE Values messages(int side, int image, int y, int parity, int chunk, int i) const {
+  [[nodiscard]] LOCKON_INLINE Values messages(int side, int image, int y, int parity, int chunk,
+                                              int i) const {
     const Int x = Level::column(parity, i);
     const bool row_has = side == from_above ? y > 0 : side != from_below || y < level.height - 1;
     const int end = row_has ? level.width - int{side == from_right} : 0;
@@ -68,7 +70,8 @@ LOCKON_INLINE void pair_costs(Team team, const Plan<T>& plan, exec::Tile tile) {
     Values values;
     for_values<chunk_size>([&](int j) {
       const int match = x - (chunk * chunk_size) - j;
-      const Int cost = data_cost(plan.job, own, load_alternate(right + max(match, -plan.pixels.margin)));
+      const Int cost =
+          data_cost(plan.job, own, load_alternate(right + max(match, -plan.pixels.margin)));
       values[j] = (2 * lane_index()) + match < 0 ? splat_int(outside_cost(plan.job)) : cost;
     });
     costs.store(costs.at(tile.image, y, parity, chunk, tile.x + place), values);
@@ -103,12 +106,14 @@ LOCKON_INLINE void coarser_costs(Team team, const Plan<T>& plan, exec::Tile tile
         const int row = (2 * y) + (child / 2);
         const int end = row < fine.level.height ? fine.level.width : 0;
         const Values values = fine.costs.load(fine.costs.at(tile.image, row, child % 2, chunk, i));
-        for_values<chunk_size>([&](int j) { sums[j] += Level::column(child % 2, i) < end ? values[j] : 0; });
+        for_values<chunk_size>(
+            [&](int j) { sums[j] += Level::column(child % 2, i) < end ? values[j] : 0; });
       });
       for_values<chunk_size>([&](int j) { sums[j] = (sums[j] + 2) >> 2; });
       return sums;
     };
-    costs.store(costs.at(tile.image, y, parity, chunk, tile.x + place), by_half<chunk_size>(parity, tile.x + place, mean));
+    costs.store(costs.at(tile.image, y, parity, chunk, tile.x + place),
+                by_half<chunk_size>(parity, tile.x + place, mean));
   });
 }
 
@@ -135,7 +140,9 @@ struct Summaries {
   int* labels;  // For each chunk and place: the least belief, above its disparity.
   int width;
 
-  [[nodiscard]] LOCKON_INLINE int at(int chunk, int side, int place) const { return (((4 * chunk) + side) * width) + place; }
+  [[nodiscard]] LOCKON_INLINE int at(int chunk, int side, int place) const {
+    return (((4 * chunk) + side) * width) + place;
+  }
 };
 
 template <class T, bool Inherits>
@@ -147,7 +154,8 @@ LOCKON_INLINE void listen(const Plan<T>& plan, const Summaries& sums, const exec
   Values belief = grid.costs.load(grid.costs.at(tile.image, tile.y, parity, chunk, i));
   for_values<4>([&](int side) {
     if constexpr (Inherits) {
-      answers.sides[side] = plan.coarsest ? Values{} : inherited(plan, side, tile.image, tile.y, chunk, i);
+      answers.sides[side] =
+          plan.coarsest ? Values{} : inherited(plan, side, tile.image, tile.y, chunk, i);
     } else {
       answers.sides[side] = grid.messages(side, tile.image, tile.y, parity, chunk, i);
     }
@@ -160,7 +168,9 @@ LOCKON_INLINE void listen(const Plan<T>& plan, const Summaries& sums, const exec
   if (plan.decides) {
     // The finest level's beliefs leave room for a disparity below them.
     Int best = splat_int(most<int>);
-    for_values<chunk_size>([&](int j) { best = min(best, min(belief[j], (1 << 20) - 1) << 11 | ((chunk * chunk_size) + j)); });
+    for_values<chunk_size>([&](int j) {
+      best = min(best, min(belief[j], (1 << 20) - 1) << 11 | ((chunk * chunk_size) + j));
+    });
     store_bits(sums.labels + (chunk * sums.width) + place, best);
   }
   if (!plan.sends) return;
@@ -172,7 +182,9 @@ LOCKON_INLINE void listen(const Plan<T>& plan, const Summaries& sums, const exec
       low = min(low, h[j + 1]);
       h[j + 1] = min(h[j + 1], h[j] + jump);
     });
-    for_values<chunk_size - 1>([&](int j) { h[chunk_size - 2 - j] = min(h[chunk_size - 2 - j], h[chunk_size - 1 - j] + jump); });
+    for_values<chunk_size - 1>([&](int j) {
+      h[chunk_size - 2 - j] = min(h[chunk_size - 2 - j], h[chunk_size - 1 - j] + jump);
+    });
     const int at = sums.at(chunk, side, place);
     store_bits(sums.rising + at, h[chunk_size - 1]);
     store_bits(sums.falling + at, h[0]);
@@ -211,7 +223,8 @@ LOCKON_INLINE void answer(const Plan<T>& plan, const Summaries& sums, const exec
       const Int others = min(rising + (j * jump), falling + ((chunk_size - 1 - j) * jump));
       message[j] = min(min(answers.sides[side][j], others) - low, plan.job.max_jump);
     });
-    plan.grid.costs.store(plan.grid.edge(side, tile.image, tile.y, parity, chunk, tile.x + place), message);
+    plan.grid.costs.store(plan.grid.edge(side, tile.image, tile.y, parity, chunk, tile.x + place),
+                          message);
   });
 }
 
@@ -225,10 +238,14 @@ LOCKON_INLINE void update(Team team, const Plan<T>& plan, exec::Tile tile) {
                        team.scratch<int>(4 * count), team.scratch<int>(count), tile.width};
 #ifdef __CUDACC__
   Answers in_registers;
-  const auto kept = [own = &in_registers](int /*chunk*/, int /*place*/) -> Answers& { return *own; };
+  const auto kept = [own = &in_registers](int /*chunk*/, int /*place*/) -> Answers& {
+    return *own;
+  };
 #else
   auto* in_scratch = team.scratch<Answers>(count / lanes);
-  const auto kept = [&](int chunk, int place) -> Answers& { return in_scratch[((chunk * tile.width) + place) / lanes]; };
+  const auto kept = [&](int chunk, int place) -> Answers& {
+    return in_scratch[((chunk * tile.width) + place) / lanes];
+  };
 #endif
   team.for_each(chunks, tile.width, [&](int chunk, int place) {
     listen<T, Inherits>(plan, sums, tile, parity, chunk, place, kept(chunk, place));
@@ -239,11 +256,14 @@ LOCKON_INLINE void update(Team team, const Plan<T>& plan, exec::Tile tile) {
       return;
     }
     Int best = splat_int(most<int>);
-    for (int chunk = 0; chunk < chunks; ++chunk) best = min(best, load_int(sums.labels + (chunk * tile.width) + place));
+    for (int chunk = 0; chunk < chunks; ++chunk)
+      best = min(best, load_int(sums.labels + (chunk * tile.width) + place));
     store_disparities(plan.job.to, tile.image, tile.y, parity, tile.x + place, best & 2047);
   });
   if (!plan.sends) return;
-  team.for_each(chunks, tile.width, [&](int chunk, int place) { answer(plan, sums, tile, parity, chunk, place, kept(chunk, place)); });
+  team.for_each(chunks, tile.width, [&](int chunk, int place) {
+    answer(plan, sums, tile, parity, chunk, place, kept(chunk, place));
+  });
 }
 
 template <class T>
@@ -273,7 +293,8 @@ void propagate(const BeliefJob& job, const Stream& stream) {
   const int width = gpu_schedule ? exec::team_threads / chunks : 32;
   Plan<T> plan{.job = job, .grid = grids[0]};
   if (job.costs.data != nullptr) {
-    launch_cells<given_costs<T>>(plan, {2 * grids[0].level.half(), job.to.height, 1, 8.0F * chunks}, stream);
+    launch_cells<given_costs<T>>(plan, {2 * grids[0].level.half(), job.to.height, 1, 8.0F * chunks},
+                                 stream);
   } else {
     const PixelMemory pixels(job, stream);
     plan.pixels = pixels.pixels();
@@ -282,7 +303,8 @@ void propagate(const BeliefJob& job, const Stream& stream) {
   for (int i = 1; i < job.levels; ++i) {
     plan.grid = grids[i - 1];
     plan.parent = grids[i];
-    launch_tiles<coarser_costs<T>>(plan, cells(grids[i].level, 2), {gpu_schedule ? width : 1024}, stream);
+    launch_tiles<coarser_costs<T>>(plan, cells(grids[i].level, 2), {gpu_schedule ? width : 1024},
+                                   stream);
   }
 
   std::size_t bytes = 13 * sizeof(int) * chunks * width;

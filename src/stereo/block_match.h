@@ -16,15 +16,17 @@ struct Plan {
   int first_y;
   int columns;
   int rows;
-  int padded;     // Disparities, rounded up to what the schedule handles at once.
-  u32* costs;     // For the left-right check, or null.
-  u64* claims;    // The cost and the column of the best match to each pixel of the right image.
+  int padded;        // Disparities, rounded up to what the schedule handles at once.
+  u32* costs;        // For the left-right check, or null.
+  u64* claims;       // The cost and the column of the best match to each pixel of the right image.
   std::byte* spill;  // A GPU's memory for tiles that are too large for its scratch.
   std::size_t tile_bytes;
   int tile_width;
   int tile_height;
 
-  [[nodiscard]] LOCKON_ANYWHERE int max_disparity() const { return job.min_disparity + job.disparities - 1; }
+  [[nodiscard]] LOCKON_ANYWHERE int max_disparity() const {
+    return job.min_disparity + job.disparities - 1;
+  }
   [[nodiscard]] LOCKON_INLINE s64 pixel(int x, int y, int image) const {
     return (((s64{image} * job.to.height) + y) * job.to.width) + x;
   }

@@ -32,7 +32,8 @@ LOCKON_INLINE void prefilter(Team team, const Plan& plan, exec::Tile tile) {
           const u8* pixels = from.row<u8>(at, tile.image) + x;
           return load_float(pixels + 2, count) - load_float(pixels, count);
         };
-        response = slope(y > 0 ? y - 1 : 1) + (2 * slope(y)) + slope(y + 1 < height ? y + 1 : y - 1);
+        response =
+            slope(y > 0 ? y - 1 : 1) + (2 * slope(y)) + slope(y + 1 < height ? y + 1 : y - 1);
       }
       store_bits(to + x + 1, clamp(to_int(response), -cap, cap) + cap);
       if (x == 0) to[0] = cap;
@@ -68,14 +69,16 @@ LOCKON_INLINE void check_claims(const Plan& plan, int x, int y, int image) {
     const int other = static_cast<int>(winner & most<int>) - disparity_offset;
     return winner != most<u64> && distance_between(other, sixteenths) > 16 * plan.job.left_right;
   };
-  if (contradicts(x - (sixteenths >> 4)) && contradicts(x - ((sixteenths + 15) >> 4))) disparity = NAN;
+  if (contradicts(x - (sixteenths >> 4)) && contradicts(x - ((sixteenths + 15) >> 4)))
+    disparity = NAN;
 }
 
 void run_block_match(const BlockMatchJob& job, const Stream& stream) {
   const int radius = job.block / 2;
   Plan plan{.job = job, .first_y = radius, .rows = job.to.height - (2 * radius)};
   plan.first_x = radius + (plan.max_disparity() > 0 ? plan.max_disparity() : 0);
-  plan.columns = job.to.width - radius + (job.min_disparity < 0 ? job.min_disparity : 0) - plan.first_x;
+  plan.columns =
+      job.to.width - radius + (job.min_disparity < 0 ? job.min_disparity : 0) - plan.first_x;
 
   const int filled = round_up(job.to.width + (2 * lanes) + 16, 16);
   const s64 pitch = filled + 16;
@@ -86,7 +89,8 @@ void run_block_match(const BlockMatchJob& job, const Stream& stream) {
     plan.filtered[side].row_stride = pitch;
     plan.filtered[side].batch_stride = image_bytes;
   }
-  launch_tiles<prefilter>(plan, {filled, job.to.height, job.to.batch}, {gpu_schedule ? 64 : 2048, 8}, stream);
+  launch_tiles<prefilter>(plan, {filled, job.to.height, job.to.batch},
+                          {gpu_schedule ? 64 : 2048, 8}, stream);
   if (plan.columns <= 0 || plan.rows <= 0) return;
 
   const s64 checked = job.left_right < 0 ? 0 : s64{job.to.width} * job.to.height * job.to.batch;

@@ -20,7 +20,8 @@ LOCKON_INLINE Pack<Cost> gaps(u32 value, const u8* row, int x) {
   const u32 choice = 0x3210 + (0x1111 * (x & 3));
   Pack<Cost> pack;
   for_slots<2>([&](int half) {
-    const u32 bytes = byte_distances(value * 0x01010101, pick_bytes(words[half], words[half + 1], choice));
+    const u32 bytes =
+        byte_distances(value * 0x01010101, pick_bytes(words[half], words[half + 1], choice));
     if constexpr (sizeof(Cost) == 2) {
       pack[2 * half] = pick_bytes(bytes, 0, 0x4140);
       pack[(2 * half) + 1] = pick_bytes(bytes, 0, 0x4342);
@@ -57,10 +58,13 @@ struct Workspace {
   int groups;
   int pitch;  // Of `least`, in which neighboring pixels use different banks.
 
-  LOCKON_ANYWHERE static int pitch_for(int groups) { return round_up(groups, 4) + (4 / sizeof(Cost)); }
+  LOCKON_ANYWHERE static int pitch_for(int groups) {
+    return round_up(groups, 4) + (4 / sizeof(Cost));
+  }
   static std::size_t bytes(int width, int block, int groups) {
     return round_up((sizeof(Pack<Cost>) * groups * ((2 * width) + block)) + (4 * (width + block)) +
-                        (sizeof(Cost) * width * pitch_for(groups)), 16);
+                        (sizeof(Cost) * width * pitch_for(groups)),
+                    16);
   }
   LOCKON_INLINE Workspace(std::byte* memory, int width, int span, int count)
       : sums(reinterpret_cast<Pack<Cost>*>(memory)),
@@ -93,7 +97,8 @@ LOCKON_INLINE void sum_columns(Team team, const Plan& plan, const Workspace<Cost
       sum = slot;
       add<1>(sum, gaps<Cost>(fresh, right + below, match));
       add<-1>(sum, gaps<Cost>(stale, right - pitch, match));
-      if (part == 0) space.textures[column] += distance_between(fresh, cap) - distance_between(stale, cap);
+      if (part == 0)
+        space.textures[column] += distance_between(fresh, cap) - distance_between(stale, cap);
     } else {
       LOCKON_UNROLL_BY_8
       for (s64 at = 0; at <= s64{2 * radius} * pitch; at += pitch) {
@@ -107,7 +112,8 @@ LOCKON_INLINE void sum_columns(Team team, const Plan& plan, const Workspace<Cost
 }
 
 template <class Cost>
-LOCKON_INLINE void sum_windows(Team team, const Plan& plan, const Workspace<Cost>& space, int width) {
+LOCKON_INLINE void sum_windows(Team team, const Plan& plan, const Workspace<Cost>& space,
+                               int width) {
   constexpr int words = sizeof(Pack<Cost>) / 4;
   const int groups = space.groups;
   const int length = max(divide_up(width, max(exec::team_threads / groups, 1)), 4);
@@ -161,7 +167,8 @@ LOCKON_INLINE void decide_row(Team team, const Plan& plan, const Workspace<Cost>
       });
     });
     int texture = 0;
-    for (int i = 0; i < plan.job.block && texture < plan.job.texture; ++i) texture += space.textures[x + i];
+    for (int i = 0; i < plan.job.block && texture < plan.job.texture; ++i)
+      texture += space.textures[x + i];
     decide(plan, costs, best, rivals, texture, first + x, y, image);
   });
 }
@@ -172,8 +179,10 @@ LOCKON_INLINE void match_tile(Team team, const Plan& plan, exec::Tile tile) {
   const int span = tile.width + (2 * radius);
   std::byte* memory = plan.spill;
   if constexpr (Spills) {
-    const s64 row = (s64{tile.image} * divide_up(plan.rows, plan.tile_height)) + (tile.y / plan.tile_height);
-    memory += ((row * divide_up(plan.columns, plan.tile_width)) + (tile.x / plan.tile_width)) * plan.tile_bytes;
+    const s64 row =
+        (s64{tile.image} * divide_up(plan.rows, plan.tile_height)) + (tile.y / plan.tile_height);
+    memory += ((row * divide_up(plan.columns, plan.tile_width)) + (tile.x / plan.tile_width)) *
+              plan.tile_bytes;
   } else {
     memory = team.scratch<std::byte>(static_cast<int>(plan.tile_bytes));
   }
@@ -192,7 +201,9 @@ template <class Cost>
 void start_matching(Plan plan, const Stream& stream) {
   plan.padded = round_up(plan.job.disparities, group);
   const int block = plan.job.block;
-  const auto bytes = [&](int width) { return Workspace<Cost>::bytes(width, block, plan.padded / group); };
+  const auto bytes = [&](int width) {
+    return Workspace<Cost>::bytes(width, block, plan.padded / group);
+  };
   int fitting = 128;
   while (fitting > 0 && bytes(fitting) > 62 << 10) --fitting;
   const bool spills = fitting < 16;
@@ -208,9 +219,11 @@ void start_matching(Plan plan, const Stream& stream) {
 
   const Cells cells{plan.columns, plan.rows, plan.job.to.batch, 2.0F * plan.padded};
   if (!spills) {
-    return launch_tiles<match_tile<Cost, false>>(plan, cells, {plan.tile_width, plan.tile_height, plan.tile_bytes}, stream);
+    return launch_tiles<match_tile<Cost, false>>(
+        plan, cells, {plan.tile_width, plan.tile_height, plan.tile_bytes}, stream);
   }
-  const exec::Scratch spill(plan.tile_bytes * across * divide_up(plan.rows, plan.tile_height) * cells.batch, stream);
+  const exec::Scratch spill(
+      plan.tile_bytes * across * divide_up(plan.rows, plan.tile_height) * cells.batch, stream);
   plan.spill = spill.data();
   launch_tiles<match_tile<Cost, true>>(plan, cells, {plan.tile_width, plan.tile_height}, stream);
 }

@@ -29,7 +29,8 @@ LOCKON_INLINE Vector<Cost> widen(const u8* from) {
 
 /// Adds row `y` to the sums of columns, and with `Slide` takes out the row a block above it.
 template <class Cost, bool Slide>
-LOCKON_STAGE void add_row(const Plan& plan, Cost* sums, int* textures, int first, int span, int y, int image) {
+LOCKON_STAGE void add_row(const Plan& plan, Cost* sums, int* textures, int first, int span, int y,
+                          int image) {
   using V = Vector<Cost>;
   using Signed = Vector<std::make_signed_t<Cost>>;
   const u8* left = plan.filtered[0].row<u8>(y, image) + first;
@@ -52,7 +53,8 @@ LOCKON_STAGE void add_row(const Plan& plan, Cost* sums, int* textures, int first
   }
   LOCKON_INDEPENDENT
   for (int x = 0; x < span; ++x) {
-    textures[x] += __builtin_abs(left[x] - cap) - (Slide ? __builtin_abs(left[x + above] - cap) : 0);
+    textures[x] +=
+        __builtin_abs(left[x] - cap) - (Slide ? __builtin_abs(left[x + above] - cap) : 0);
   }
 }
 
@@ -91,7 +93,8 @@ LOCKON_STAGE void decide_row(const Plan& shared, const Cost* costs, const int* t
   int rivals[widest_tile];
   for (int x = 0; x < width; ++x) {
     V low = load_vector<V>(costs + (x * padded));
-    for (int d = group<Cost>; d < padded; d += group<Cost>) low = min(low, load_vector<V>(costs + (x * padded) + d));
+    for (int d = group<Cost>; d < padded; d += group<Cost>)
+      low = min(low, load_vector<V>(costs + (x * padded) + d));
     least[x] = spread_least(low)[0];
   }
   for (int x = 0; x < width; ++x) rival[x] = rival_cost<Cost>(plan, least[x]);
@@ -131,7 +134,8 @@ LOCKON_INLINE void match_tile(Team team, const Plan& plan, exec::Tile tile) {
     add_row<Cost, false>(plan, sums, textures, x - radius, span, y, tile.image);
   }
   for (int y = top; y < top + tile.height; ++y) {
-    if (y > top) add_row<Cost, true>(plan, sums, textures, x - radius, span, y + radius, tile.image);
+    if (y > top)
+      add_row<Cost, true>(plan, sums, textures, x - radius, span, y + radius, tile.image);
     sum_windows(plan, sums, tile.width, costs);
     decide_row(plan, costs, textures, x, tile.width, y, tile.image);
   }
@@ -143,9 +147,11 @@ void start_matching(Plan plan, const Stream& stream) {
   const int fitting = clamp(8192 / plan.padded, min(4 * plan.job.block, widest_tile), widest_tile);
   const int width = divide_up(plan.columns, divide_up(plan.columns, fitting));
   const int height = divide_up(plan.rows, divide_up(plan.rows, 8 * plan.job.block));
-  const std::size_t bytes = ((sizeof(Cost) * plan.padded) + sizeof(int)) * ((2 * width) + plan.job.block);
-  launch_tiles<match_tile<Cost>>(plan, {plan.columns, plan.rows, plan.job.to.batch, 4 + (0.05F * plan.padded)},
-                                 {width, height, bytes}, stream);
+  const std::size_t bytes =
+      ((sizeof(Cost) * plan.padded) + sizeof(int)) * ((2 * width) + plan.job.block);
+  launch_tiles<match_tile<Cost>>(
+      plan, {plan.columns, plan.rows, plan.job.to.batch, 4 + (0.05F * plan.padded)},
+      {width, height, bytes}, stream);
 }
 
 }  // namespace lockon::LOCKON_TARGET::blocks

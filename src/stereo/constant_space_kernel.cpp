@@ -26,8 +26,12 @@ struct Grid {
   [[nodiscard]] LOCKON_INLINE s64 at(int image, int y, int parity, int chunk, int i) const {
     return shape.offset(image, y, parity, chunk, i);
   }
-  [[nodiscard]] LOCKON_INLINE Values load(int field, s64 offset) const { return shape.load(fields[field] + offset); }
-  LOCKON_INLINE void store(int field, s64 offset, const Values& values) const { shape.store(fields[field] + offset, values); }
+  [[nodiscard]] LOCKON_INLINE Values load(int field, s64 offset) const {
+    return shape.load(fields[field] + offset);
+  }
+  LOCKON_INLINE void store(int field, s64 offset, const Values& values) const {
+    shape.store(fields[field] + offset, values);
+  }
 };
 
 template <class T>
@@ -40,7 +44,9 @@ struct Plan {
   bool local_minima;
 };
 
-LOCKON_INLINE Int mean_of(Int sum, int level) { return (sum + ((1 << (2 * level)) / 2)) >> (2 * level); }
+LOCKON_INLINE Int mean_of(Int sum, int level) {
+  return (sum + ((1 << (2 * level)) / 2)) >> (2 * level);
+}
 
 /// The coarsest level. A warp lists one pixel's costs, from the largest disparity down, and takes
 /// the best. If there are more planes than disparities, the last is repeated.
@@ -64,7 +70,8 @@ LOCKON_INLINE void choose_first(Team team, const Plan<T>& plan, exec::Tile tile)
         LOCKON_UNROLL_BY_8
         for (int column = x << number; column < min((x + 1) << number, job.to.width); ++column) {
           const int match = column - (count - 1) + i;
-          const Int cost = data_cost(job, splat_int(left[column]), load_int(right + max(match, -lanes)));
+          const Int cost =
+              data_cost(job, splat_int(left[column]), load_int(right + max(match, -lanes)));
           sum += lane_index() + match < 0 ? splat_int(outside_cost(job)) : cost;
         }
       }
@@ -72,13 +79,16 @@ LOCKON_INLINE void choose_first(Team team, const Plan<T>& plan, exec::Tile tile)
     });
     const bool local_minima = plan.local_minima;
     warp.for_items(count, [=](int i) {
-      const bool lowest = costs[i] < (i + 1 < count ? costs[i + 1] : most<int>) && costs[i] <= costs[max(i - 1, 0)];
+      const bool lowest =
+          costs[i] < (i + 1 < count ? costs[i + 1] : most<int>) && costs[i] <= costs[max(i - 1, 0)];
       keys[i] = int{local_minima && !lowest} << 28 | costs[i] << 11 | (count - 1 - i);
     });
     int key = -1;
     for (int plane = 0; plane < grid.planes(); ++plane) {
-      if (plane < count) key += 1 + warp.least_of(count, [=](int i) { return static_cast<u32>(keys[i] - key - 1); });
-      const s64 at = grid.at(tile.image, tile.y, x & 1, plane / chunk_size, x >> 1) + (plane % chunk_size * grid.shape.step());
+      if (plane < count)
+        key += 1 + warp.least_of(count, [=](int i) { return static_cast<u32>(keys[i] - key - 1); });
+      const s64 at = grid.at(tile.image, tile.y, x & 1, plane / chunk_size, x >> 1) +
+                     (plane % chunk_size * grid.shape.step());
       warp.once([&] {
         for_values<4>([&](int side) { grid.fields[side][at] = 0; });
         grid.fields[grid.costs][at] = key >> 11 & 0x1ffff;
@@ -135,7 +145,8 @@ LOCKON_INLINE void choose_finer(Team team, const Plan<T>& plan, exec::Tile tile)
       Values values = by_column<chunk_size>(i, [&](int half, int where) {
         return parent.load(field, parent.at(tile.image, y / 2, half, chunk, where));
       });
-      for_values<chunk_size>([&](int j) { values[j] = lane_index() + i < parent.level.width ? values[j] : 0; });
+      for_values<chunk_size>(
+          [&](int j) { values[j] = lane_index() + i < parent.level.width ? values[j] : 0; });
       keep(fields + (field * size), values);
       return values;
     };
@@ -152,20 +163,25 @@ LOCKON_INLINE void choose_finer(Team team, const Plan<T>& plan, exec::Tile tile)
     const int first = chunk * chunk_size;
     Values own;
     Values ranks{};
-    for_values<chunk_size>([&](int j) { own[j] = load_int(totals + ((first + j) * width) + place); });
+    for_values<chunk_size>(
+        [&](int j) { own[j] = load_int(totals + ((first + j) * width) + place); });
     for (int other = 0; other < parent.planes(); ++other) {
       const Int total = load_int(totals + (other * width) + place);
-      for_values<chunk_size>([&](int j) { ranks[j] = total < own[j] + int{other < first + j} ? ranks[j] + 1 : ranks[j]; });
+      for_values<chunk_size>([&](int j) {
+        ranks[j] = total < own[j] + int{other < first + j} ? ranks[j] + 1 : ranks[j];
+      });
     }
     for_values<chunk_size>([&](int j) {
-      for (int k = 0; k < lanes; ++k) sources[(lane(ranks[j], k) * width) + place + k] = ((first + j) * width) + place + k;
+      for (int k = 0; k < lanes; ++k)
+        sources[(lane(ranks[j], k) * width) + place + k] = ((first + j) * width) + place + k;
     });
   });
   team.for_each(grid.shape.chunks, width, [&](int chunk, int place) {
     for_values<6>([&](int field) {
       Values values;
       for_values<chunk_size>([&](int j) {
-        values[j] = gather_int(fields + (field * size), load_int(sources + (((chunk * chunk_size) + j) * width) + place));
+        values[j] = gather_int(fields + (field * size),
+                               load_int(sources + (((chunk * chunk_size) + j) * width) + place));
       });
       grid.store(field, grid.at(tile.image, y, parity, chunk, tile.x + place), values);
     });
@@ -177,7 +193,8 @@ template <class T>
 LOCKON_INLINE Values beliefs(const Grid<T>& grid, s64 at, Int x, Values (&messages)[4]) {
   const auto load = [&](int field) {
     Values values = grid.load(field, at);
-    if (!gpu_schedule) for_values<chunk_size>([&](int j) { values[j] = x < grid.level.width ? values[j] : 0; });
+    if (!gpu_schedule)
+      for_values<chunk_size>([&](int j) { values[j] = x < grid.level.width ? values[j] : 0; });
     return values;
   };
   Values sums = load(grid.costs);
@@ -193,7 +210,8 @@ template <class T>
 LOCKON_INLINE void update(Team team, const Plan<T>& plan, exec::Tile tile) {
   const Grid<T>& grid = plan.grid;
   const int parity = (tile.y + plan.color) % 2;
-  const int width = gpu_schedule ? min(tile.width, ((grid.level.width + 1 - parity) / 2) - tile.x) : tile.width;
+  const int width =
+      gpu_schedule ? min(tile.width, ((grid.level.width + 1 - parity) / 2) - tile.x) : tile.width;
   if (width <= 0) return;
   const int jump = plan.job.jump;
   // For each plane and place: its cost as each neighbor is told it, and its disparity times `jump`.
@@ -241,13 +259,17 @@ LOCKON_INLINE void update(Team team, const Plan<T>& plan, exec::Tile tile) {
         for_values<together>([&](int k) {
           const Int cost = costs[(turn * together) + k];
           least[k] = min(least[k], cost);
-          for_values<chunk_size>([&](int j) { messages[k][j] = min(messages[k][j], add_distance(cost, height, theirs[k][j])); });
+          for_values<chunk_size>([&](int j) {
+            messages[k][j] = min(messages[k][j], add_distance(cost, height, theirs[k][j]));
+          });
         });
       }
       for_values<together>([&](int k) {
         const int side = (turn * together) + k;
-        const Int ceiling = Level::column(parity, i) < grid.level.width ? splat_int(plan.job.max_jump) : 0;
-        for_values<chunk_size>([&](int j) { messages[k][j] = min(messages[k][j] - least[k], ceiling); });
+        const Int ceiling =
+            Level::column(parity, i) < grid.level.width ? splat_int(plan.job.max_jump) : 0;
+        for_values<chunk_size>(
+            [&](int j) { messages[k][j] = min(messages[k][j] - least[k], ceiling); });
         grid.store(side ^ 1, neighbors[side], messages[k]);
       });
     });
@@ -280,20 +302,23 @@ void propagate(const ConstantSpaceJob& whole, const Stream& stream) {
   Level level{job.to.width, job.to.height, 0};
   for (int i = 0; i < job.levels; ++i, level = level.coarser()) {
     const auto lesser = [](int a, int b) { return a < b ? a : b; };
-    const int chunks = lesser(lesser(divide_up(whole.planes, chunk_size) << i, 64), divide_up(job.disparities, chunk_size));
+    const int chunks = lesser(lesser(divide_up(whole.planes, chunk_size) << i, 64),
+                              divide_up(job.disparities, chunk_size));
     grids[i] = {level, Volume<T, chunk_size>::of(level, chunks)};
     const s64 size = grids[i].shape.size() * job.to.batch;
     if (size > sizes[i % 2]) sizes[i % 2] = size;
   }
   const exec::Scratch memory(6 * sizeof(T) * (sizes[0] + sizes[1]), stream);
   for (int i = 0; i < job.levels; ++i) {
-    for (int field = 0; field < 6; ++field) grids[i].fields[field] = memory.data<T>() + (i % 2 * 6 * sizes[0]) + (field * sizes[i % 2]);
+    for (int field = 0; field < 6; ++field)
+      grids[i].fields[field] = memory.data<T>() + (i % 2 * 6 * sizes[0]) + (field * sizes[i % 2]);
   }
 
   const PixelMemory pixels(job, stream);
   Plan<T> plan{.job = job, .pixels = pixels.pixels(), .local_minima = whole.local_minima};
   const auto tiling = [](const Grid<T>& grid, int words) {
-    const int width = gpu_schedule ? exec::team_threads / grid.shape.chunks : round_up(divide_up(64, grid.shape.chunks), 16);
+    const int width = gpu_schedule ? exec::team_threads / grid.shape.chunks
+                                   : round_up(divide_up(64, grid.shape.chunks), 16);
     return Tiling{width, 1, sizeof(int) * words * grid.planes() * width};
   };
   for (int i = job.levels - 1; i >= 0; --i) {
@@ -303,14 +328,19 @@ void propagate(const ConstantSpaceJob& whole, const Stream& stream) {
     const auto planes = static_cast<float>(plan.grid.planes());
     if (i == job.levels - 1) {
       const int width = job.disparities <= 512 ? team_warps : 2;
-      launch_tiles<choose_first<T>>(plan, {level.width, level.height, job.to.batch, 0.1F * (job.disparities << (2 * i))},
-                                    {width, 1, 2 * sizeof(int) * width * round_up(job.disparities, lanes)}, stream);
+      launch_tiles<choose_first<T>>(
+          plan, {level.width, level.height, job.to.batch, 0.1F * (job.disparities << (2 * i))},
+          {width, 1, 2 * sizeof(int) * width * round_up(job.disparities, lanes)}, stream);
     } else {
-      launch_tiles<choose_finer<T>>(plan, {level.half(), 2 * level.height, job.to.batch, planes * (4 + (1 << (2 * i)))}, tiling(plan.parent, 8), stream);
+      launch_tiles<choose_finer<T>>(
+          plan, {level.half(), 2 * level.height, job.to.batch, planes * (4 + (1 << (2 * i)))},
+          tiling(plan.parent, 8), stream);
     }
     for (int step = 0; step < job.iterations; ++step) {
       plan.color = step % 2;
-      launch_tiles<update<T>>(plan, {level.half(), level.height, job.to.batch, 0.2F * planes * planes}, tiling(plan.grid, 5), stream);
+      launch_tiles<update<T>>(plan,
+                              {level.half(), level.height, job.to.batch, 0.2F * planes * planes},
+                              tiling(plan.grid, 5), stream);
     }
   }
   launch_tiles<decide<T>>(plan, {level.half(), level.height, job.to.batch, 4}, {128}, stream);

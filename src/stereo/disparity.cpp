@@ -17,13 +17,16 @@ void refine_disparity(const ImageView& disparity, const ImageView& image, const 
              "`disparity` is {} x {} and `image` is {} x {}: expected the same size", from.width,
              from.height, guide.width, guide.height);
   op.require(guide.batch == from.batch || guide.batch == 1,
-             "`image` is a batch of {}: expected 1, or {} like `disparity`", guide.batch, from.batch);
-  op.require(options.disparities >= 1, "`disparities` is {}: expected 1 or more", options.disparities);
+             "`image` is a batch of {}: expected 1, or {} like `disparity`", guide.batch,
+             from.batch);
+  op.require(options.disparities >= 1, "`disparities` is {}: expected 1 or more",
+             options.disparities);
   op.require(options.radius >= 1 && options.radius <= RefineJob::most_radius,
              "`radius` is {}: expected 1 to {}", options.radius, int{RefineJob::most_radius});
   op.require(options.iterations >= 1 && options.iterations <= limits::stereo_iterations,
              "`iterations` is {}: expected 1 to {}", options.iterations, limits::stereo_iterations);
-  for (const auto& [name, value] : {std::pair{"edge", options.edge}, {"max_jump", options.max_jump},
+  for (const auto& [name, value] : {std::pair{"edge", options.edge},
+                                    {"max_jump", options.max_jump},
                                     {"sigma_color", options.sigma_color}}) {
     op.require(value > 0 && value <= 1e6F, "`{}` is {}: expected above 0, up to 1e6", name, value);
   }
@@ -35,10 +38,14 @@ void refine_disparity(const ImageView& disparity, const ImageView& image, const 
                 .radius = options.radius,
                 .edge = options.edge * range,
                 .max_jump = std::max(options.max_jump * range, 1e-6F)};
-  const auto weight = [](double exponent) { return static_cast<std::uint8_t>(std::lround(255 * std::exp(-exponent))); };
-  for (int i = 0; i < 256; ++i) job.color_weights[i] = weight(0.5 * std::pow(i / double{options.sigma_color}, 2));
+  const auto weight = [](double exponent) {
+    return static_cast<std::uint8_t>(std::lround(255 * std::exp(-exponent)));
+  };
+  for (int i = 0; i < 256; ++i)
+    job.color_weights[i] = weight(0.5 * std::pow(i / double{options.sigma_color}, 2));
   for (int y = 0; y <= job.radius; ++y) {
-    for (int x = 0; x <= job.radius; ++x) job.place_weights[y][x] = weight(std::hypot(x, y) / (job.radius + 1));
+    for (int x = 0; x <= job.radius; ++x)
+      job.place_weights[y][x] = weight(std::hypot(x, y) / (job.radius + 1));
   }
   const ImageView spare = options.iterations > 1 ? op.scratch(from.shape()) : to;
   for (int left = options.iterations; left > 0; --left) {
@@ -65,8 +72,10 @@ void reproject_to_3d(const ImageView& disparity, const Output& out, const std::a
                      const Stream& stream) {
   exec::Operation op("reproject_to_3d", stream);
   const ImageView from = op.input(disparity, "disparity", {Depth::f32}, {1});
-  for (const double value : q) op.require(std::isfinite(value), "`q` holds {}: expected finite numbers", value);
-  ReprojectJob job{.from = from, .to = op.output(out, "out", from.shape().with_pixels(3, Depth::f32))};
+  for (const double value : q)
+    op.require(std::isfinite(value), "`q` holds {}: expected finite numbers", value);
+  ReprojectJob job{.from = from,
+                   .to = op.output(out, "out", from.shape().with_pixels(3, Depth::f32))};
   std::ranges::copy(q, job.q);
   op.run(job);
   op.finish();

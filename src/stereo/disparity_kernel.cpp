@@ -40,11 +40,13 @@ LOCKON_INLINE Float refined(const RefineJob& job, const Surroundings& around, in
     for (int x = -job.radius; x <= job.radius; ++x) {
       const int offset = (y * around.pitch) + x;
       const Float other = load(here + offset);
-      const Int likeness = gather_int(around.color_weights, color_gap(color, load_int(around.colors + at + offset)));
+      const Int likeness =
+          gather_int(around.color_weights, color_gap(color, load_int(around.colors + at + offset)));
       const Int weight = likeness * job.place_weights[max(y, -y)][max(x, -x)] >> 6;
       // An unknown value costs every option the same.
       LOCKON_UNROLL
-      for (int i = 0; i < 5; ++i) costs[i] += weight * to_int(min(abs(other - options[i]), job.max_jump) * scale);
+      for (int i = 0; i < 5; ++i)
+        costs[i] += weight * to_int(min(abs(other - options[i]), job.max_jump) * scale);
     }
   }
   Float best = options[0];
@@ -80,17 +82,20 @@ LOCKON_INLINE void refine_tile(Team team, const RefineJob& job, exec::Tile tile)
     colors[(row * pitch) + column] = color;
   });
   team.for_each(tile.height, round_up(tile.width, lanes), [&](int y, int x) {
-    store_as(job.to.row<float>(tile.y + y, tile.image) + tile.x + x,
-             refined(job, {disparities, colors, weights, pitch}, ((y + radius) * pitch) + x + radius),
-             tile.width - x);
+    store_as(
+        job.to.row<float>(tile.y + y, tile.image) + tile.x + x,
+        refined(job, {disparities, colors, weights, pitch}, ((y + radius) * pitch) + x + radius),
+        tile.width - x);
   });
 }
 
 void run_refine(const RefineJob& job, const Stream& stream) {
   const int width = gpu_schedule ? 16 : 128;
   const int height = gpu_schedule ? 16 : 32;
-  const std::size_t cells = std::size_t{1} * (width + (2 * job.radius)) * (height + (2 * job.radius));
-  launch_tiles<refine_tile>(job, {job.to.width, job.to.height, job.to.batch, 4}, {width, height, (8 * cells) + 1024}, stream);
+  const std::size_t cells =
+      std::size_t{1} * (width + (2 * job.radius)) * (height + (2 * job.radius));
+  launch_tiles<refine_tile>(job, {job.to.width, job.to.height, job.to.batch, 4},
+                            {width, height, (8 * cells) + 1024}, stream);
 }
 
 /// Each channel is a ramp of the hue.
@@ -112,7 +117,8 @@ LOCKON_INLINE void reproject_tile(Team team, const ReprojectJob& shared, exec::T
   for_cells(team, tile.height, tile.width, [=](int y, int x) {
     const double disparity = (job.from.row<float>(tile.y + y, tile.image) + tile.x)[x];
     const auto part = [&](int i) {
-      return static_cast<float>((job.q[4 * i] * (tile.x + x)) + (job.q[(4 * i) + 1] * (tile.y + y)) +
+      return static_cast<float>((job.q[4 * i] * (tile.x + x)) +
+                                (job.q[(4 * i) + 1] * (tile.y + y)) +
                                 (job.q[(4 * i) + 2] * disparity) + job.q[(4 * i) + 3]);
     };
     const float inverse = 1 / part(3);
@@ -130,7 +136,8 @@ void run_color(const ColorDisparityJob& job, const Stream& stream) {
 }
 
 void run_reproject(const ReprojectJob& job, const Stream& stream) {
-  launch_tiles<reproject_tile>(job, {job.to.width, job.to.height, job.to.batch, 1}, by_rows, stream);
+  launch_tiles<reproject_tile>(job, {job.to.width, job.to.height, job.to.batch, 1}, by_rows,
+                               stream);
 }
 
 }  // namespace

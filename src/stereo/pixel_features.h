@@ -15,12 +15,17 @@ LOCKON_INLINE void feature_tile(Team team, const PixelFeatureJob& job, exec::Til
   const int pitch = tile.width + 2;
   auto* pixels = team.scratch<int>((tile.height + 2) * pitch);
   for_cells(team, tile.height + 2, pitch, [&](int y, int x) {
-    pixels[(y * pitch) + x] = from.row<u8>(clamp(tile.y + y - 1, 0, from.height - 1), image)[clamp(tile.x + x - 1 - job.margin, 0, from.width - 1)];
+    pixels[(y * pitch) + x] =
+        from.row<u8>(clamp(tile.y + y - 1, 0, from.height - 1),
+                     image)[clamp(tile.x + x - 1 - job.margin, 0, from.width - 1)];
   });
   team.for_each(tile.height, tile.width, [&](int y, int x) {
-    const auto at = [&](int dx, int dy) { return load_int(pixels + ((y + 1 + dy) * pitch) + x + 1 + dx); };
+    const auto at = [&](int dx, int dy) {
+      return load_int(pixels + ((y + 1 + dy) * pitch) + x + 1 + dx);
+    };
     const auto slope = [](Int rise) { return clamp(rise, -31, 31) + 31; };
-    const Int word = at(0, 0) >> 1 | slope(at(1, 0) - at(0, 0)) << 8 | slope(at(0, 0) - at(-1, 0)) << 16 | slope(at(0, 1) - at(0, -1)) << 24;
+    const Int word = at(0, 0) >> 1 | slope(at(1, 0) - at(0, 0)) << 8 |
+                     slope(at(0, 0) - at(-1, 0)) << 16 | slope(at(0, 1) - at(0, -1)) << 24;
     store_bits(job.to[side].row<int>(tile.y + y, image) + tile.x + x, word);
   });
 }

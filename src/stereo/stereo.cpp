@@ -19,18 +19,21 @@ struct Pair {
 };
 
 void require_range(const exec::Operation& op, const char* name, int value, int low, int high) {
-  op.require(value >= low && value <= high, "`{}` is {}: expected {} to {}", name, value, low, high);
+  op.require(value >= low && value <= high, "`{}` is {}: expected {} to {}", name, value, low,
+             high);
 }
 
 /// Both images in gray, and the result.
-Pair gray_pair(exec::Operation& op, const ImageView& left, const ImageView& right, const Output& out) {
+Pair gray_pair(exec::Operation& op, const ImageView& left, const ImageView& right,
+               const Output& out) {
   Pair pair{.left = op.input(left, "left", {Depth::u8}, {1, 3, 4}),
             .right = op.input(right, "right", {Depth::u8}, {1, 3, 4})};
   op.require(left.width == right.width && left.height == right.height,
              "`left` is {} x {} and `right` is {} x {}: expected the same size", left.width,
              left.height, right.width, right.height);
-  op.require(left.batch == right.batch, "`left` is a batch of {} and `right` of {}: expected the same",
-             left.batch, right.batch);
+  op.require(left.batch == right.batch,
+             "`left` is a batch of {} and `right` of {}: expected the same", left.batch,
+             right.batch);
   pair.to = op.output(out, "out", pair.left.shape().with_pixels(1, Depth::f32));
   for (ImageView* image : {&pair.left, &pair.right}) {
     if (image->channels == 1) continue;
@@ -50,14 +53,18 @@ BeliefJob belief_job(const exec::Operation& op, const BeliefOptions& options, do
   require_range(op, "iterations", iterations, 1, limits::stereo_iterations);
   op.require(options.message_bits == 16 || options.message_bits == 32,
              "`message_bits` is {}: expected 16 or 32", options.message_bits);
-  for (const auto& [name, value] : {std::pair{"jump", options.jump}, {"max_jump", options.max_jump},
+  for (const auto& [name, value] : {std::pair{"jump", options.jump},
+                                    {"max_jump", options.max_jump},
                                     {"max_cost", options.max_cost}}) {
-    op.require(value > 0 && std::isfinite(value), "`{}` is {}: expected a number above 0", name, value);
+    op.require(value > 0 && std::isfinite(value), "`{}` is {}: expected a number above 0", name,
+               value);
   }
   // Sums over the 4^6 pixels of the coarsest cell, and products with a disparity, fit in 30 bits.
   const bool wide = options.message_bits == 32;
   const double scale = std::exp2(std::floor(std::log2((wide ? 131071 : 32767) / largest)));
-  const auto scaled = [&](double cost) { return static_cast<int>(std::lround(std::min(cost, largest) * scale)); };
+  const auto scaled = [&](double cost) {
+    return static_cast<int>(std::lround(std::min(cost, largest) * scale));
+  };
   return {.disparities = options.disparities,
           .iterations = iterations,
           .levels = levels,
@@ -75,7 +82,8 @@ BeliefJob pair_job(exec::Operation& op, const ImageView& left, const ImageView& 
   op.require(options.max_jump <= largest_jump, "`max_jump` is {}: expected at most {}",
              options.max_jump, largest_jump);
   BeliefJob job = belief_job(
-      op, options, std::max({1.0F, options.max_jump, std::min(options.max_cost, largest_difference)}));
+      op, options,
+      std::max({1.0F, options.max_jump, std::min(options.max_cost, largest_difference)}));
   job.scale_of_difference = static_cast<int>(job.scale);
   const Pair pair = gray_pair(op, left, right, out);
   job.left = pair.left;
@@ -96,7 +104,8 @@ void stereo_bm(const ImageView& left, const ImageView& right, const Output& out,
                const BlockMatchingOptions& options, const Stream& stream) {
   exec::Operation op("stereo_bm", stream);
   require_range(op, "disparities", options.disparities, 1, limits::disparities);
-  require_range(op, "min_disparity", options.min_disparity, -limits::frame_side, limits::frame_side);
+  require_range(op, "min_disparity", options.min_disparity, -limits::frame_side,
+                limits::frame_side);
   op.require(options.block >= 3 && options.block <= 255 && options.block % 2 == 1,
              "`block` is {}: expected an odd number from 3 to 255", options.block);
   require_range(op, "prefilter_cap", options.prefilter_cap, 1, 63);
@@ -139,7 +148,8 @@ ConstantSpaceOptions recommended(const ConstantSpaceOptions& options, int width,
 void stereo_bp(const ImageView& left, const ImageView& right, const Output& out,
                const BeliefOptions& options, const Stream& stream) {
   exec::Operation op("stereo_bp", stream);
-  const BeliefJob job = pair_job(op, left, right, out, recommended(options, left.width, left.height));
+  const BeliefJob job =
+      pair_job(op, left, right, out, recommended(options, left.width, left.height));
   if (!left.empty()) op.run(job);
   op.finish();
 }
@@ -153,17 +163,18 @@ void stereo_bp_costs(const ImageView& costs, const Output& out, const BeliefOpti
   // Four neighbors cannot make up for a cost that is this far above a pixel's least.
   filled.max_cost = 5 * options.max_jump;
   BeliefJob job = belief_job(op, filled, filled.max_cost);
-  job.costs = op.input({.data = costs.data,
-                        .width = costs.channels,
-                        .height = costs.width,
-                        .batch = costs.height,
-                        .column_stride = costs.channels == 1 ? size_of(costs.depth) : costs.channel_stride,
-                        .row_stride = costs.column_stride,
-                        .channel_stride = size_of(costs.depth),
-                        .batch_stride = costs.row_stride,
-                        .depth = costs.depth,
-                        .device = costs.device},
-                       "costs", {Depth::f32});
+  job.costs =
+      op.input({.data = costs.data,
+                .width = costs.channels,
+                .height = costs.width,
+                .batch = costs.height,
+                .column_stride = costs.channels == 1 ? size_of(costs.depth) : costs.channel_stride,
+                .row_stride = costs.column_stride,
+                .channel_stride = size_of(costs.depth),
+                .batch_stride = costs.row_stride,
+                .depth = costs.depth,
+                .device = costs.device},
+               "costs", {Depth::f32});
   job.to = op.output(out, "out", costs.shape().with_pixels(1, Depth::f32));
   if (!costs.empty()) op.run(job);
   op.finish();

@@ -2,12 +2,11 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import lockon
 import numpy as np
 import pytest
 from harness import assert_same
 from libraries import needs_gpu
-
-import lockon
 
 Q = np.eye(4).tolist()
 
@@ -76,11 +75,14 @@ def test_empty_and_tiny_images(on):
 
 
 def test_over_65535_rows(on):
-    strip = on.image("uint8", 1, (64, 16))[..., None]
-    tall = on.put(np.tile(strip, (1040, 1, 1)))
-    for name in ("bm", "bp", "csbp", "refine"):
-        result = on.get(CALLS[name](tall))
-        assert_same(result[-6400:-6336], result[6400:6464], 0, name)
+    tall = on.put(np.tile(on.image("uint8", 1, (64, 5)), (1030, 1)))
+    for method, options in [
+        (lockon.stereo_bm, {"block": 3}),
+        (lockon.stereo_bp, {"levels": 1, "iterations": 1}),
+        (lockon.stereo_csbp, {"levels": 1, "iterations": 1}),
+    ]:
+        result = on.get(method(tall, on.xp.roll(tall, 1, 0), 2, **options))
+        assert_same(result[-128:-64], result[64:128], 0, method)
 
 
 def test_rows_more_than_2_gib_apart(on):

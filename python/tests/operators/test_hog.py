@@ -1,12 +1,11 @@
 """HOG, against OpenCV's."""
 
 import cv2
+import lockon
 import numpy as np
 import pytest
 from harness import assert_same
 from support import SHARED, needs_data
-
-import lockon
 
 pytestmark = pytest.mark.skipif(not hasattr(cv2, "HOGDescriptor"), reason="needs a cv2 with HOG")
 TOLERANCE = 2e-3
@@ -23,15 +22,14 @@ def random_layout(on):
         "cell": cell,
         "bins": on.pick([4, 9, 9, 12, 18]),
         "sigma": on.pick([None, 3.0]),
-        "clip": on.pick([0.2, 0.5]),
         "gamma": on.pick([False, True]),
         "signed_gradient": on.pick([False, True]),
     }
 
 
 def opencv(layout):
-    *sizes, bins, sigma, clip, gamma, signed = layout.values()
-    return cv2.HOGDescriptor(*sizes, bins, 1, sigma or -1, 0, clip, gamma, 64, signed)
+    *sizes, bins, sigma, gamma, signed = layout.values()
+    return cv2.HOGDescriptor(*sizes, bins, 1, sigma or -1, 0, 0.2, gamma, 64, signed)
 
 
 def assert_close(result, expected, note=None):
@@ -50,10 +48,16 @@ def test_the_default_descriptor(on):
 def test_any_layout(on):
     for _ in on.rounds(10):
         layout = random_layout(on)
-        image = on.scene(1, (layout["window"][1] + on.between(0, 60), layout["window"][0] + on.between(0, 150)))
-        stride, padding = on.pick([layout["block_stride"], (8, 12), (5, 7)]), on.pick([(0, 0), (7, 9)])
+        image = on.scene(
+            1, (layout["window"][1] + on.between(0, 60), layout["window"][0] + on.between(0, 150))
+        )
+        stride = on.pick([layout["block_stride"], (8, 16), (7, 7)])
+        # OpenCV rounds padding wrongly unless blocks are a power of two apart.
+        padding = (0, 0) if stride == layout["block_stride"] else (7, 9)
         result = on(lockon.hog, image, stride=stride, padding=padding, **layout)
-        assert_close(result, opencv(layout).compute(image, stride, padding), (layout, stride, padding))
+        assert_close(
+            result, opencv(layout).compute(image, stride, padding), str((layout, stride, padding))
+        )
 
 
 def test_the_steepest_color_counts(on):
@@ -65,8 +69,16 @@ def test_the_steepest_color_counts(on):
 
 def test_a_block_that_is_the_whole_window(on):
     image = on.scene(1, (256, 256))
-    peer = cv2.HOGDescriptor((256, 256), (256, 256), (8, 8), (64, 64), 9)
-    assert_close(on(lockon.hog, image, window=256, block=256, cell=64, gamma=False), peer.compute(image))
+    peer = cv2.HOGDescriptor((256, 256), (256, 256), (8, 8), (64, 64), 9, 1, -1, 0, 0.2, True)
+    assert_close(on(lockon.hog, image, window=256, block=256, cell=64), peer.compute(image))
+
+
+def test_clip(on):
+    """OpenCV keeps the first limit that a process uses, so it is no reference for another."""
+    image = on.image("uint8", 1, (128, 64))
+    expected = on(lockon.hog, image, gamma=False, clip=1).reshape(-1, 36).clip(0, 0.15)
+    expected /= np.linalg.norm(expected, axis=1, keepdims=True)
+    assert_close(on(lockon.hog, image, gamma=False, clip=0.15), expected)
 
 
 def test_blocks_by_rows(on):
@@ -77,14 +89,29 @@ def test_blocks_by_rows(on):
 
 def test_scores_are_products_with_descriptors(on):
     for _ in on.rounds(6):
-        options = {**random_layout(on), "stride": on.pick([4, 8, (6, 3)]), "order": on.pick(["rows", "columns"])}
+        options = {
+            **random_layout(on),
+            "stride": on.pick([4, 8, (6, 3)]),
+            "order": on.pick(["rows", "columns"]),
+        }
         if on.between(0, 1):
-            options["window"] = options["block"][0] + 9 * options["block_stride"][0], options["block"][1]
+            options["window"] = (
+                options["block"][0] + 9 * options["block_stride"][0],
+                options["block"][1],
+            )
         image = on.scene(on.pick([1, 3]), (options["window"][1] + 30, options["window"][0] + 150))
         descriptors = on(lockon.hog, image, **options)
         weights = on.random.normal(0, 1, descriptors.shape[1] + 1)
         expected = descriptors @ weights[:-1] + weights[-1]
-        boxes, scores = on(lockon.hog_detect, image, weights, threshold=-np.inf, scale=1, group_threshold=0, **options)
+        boxes, scores = on(
+            lockon.hog_detect,
+            image,
+            weights,
+            threshold=-np.inf,
+            scale=1,
+            group_threshold=0,
+            **options,
+        )
         assert (np.diff(scores) <= 0).all()
         assert (boxes[:, 2:] == options["window"]).all()
         np.testing.assert_allclose(scores[np.lexsort(boxes.T[:2])], expected, atol=1e-3)
@@ -108,9 +135,13 @@ def test_scales_and_groups_are_opencvs(on, group_threshold, padding):
     image, weights = rings(on, [(40, 50, 13), (150, 90, 30), (204, 20, 14)]), ring_weights(on)
     peer = cv2.HOGDescriptor((32, 32), (16, 16), (8, 8), (8, 8), 9, 1, -1, 0, 0.2, True)
     peer.setSVMDetector(weights)
-    expected, best = peer.detectMultiScale(image, 0, (4, 4), (padding, padding), 1.1, group_threshold)
+    expected, best = peer.detectMultiScale(
+        image, 0, (4, 4), (padding, padding), 1.1, group_threshold
+    )
     options = {"window": 32, "stride": 4, "padding": padding, "scale": 1.1}
-    boxes, scores = on(lockon.hog_detect, image, weights, group_threshold=group_threshold, **options)
+    boxes, scores = on(
+        lockon.hog_detect, image, weights, group_threshold=group_threshold, **options
+    )
     gaps = abs(boxes[:, None] - expected).max(2)
     assert len(expected) >= 3
     assert abs(len(boxes) - len(expected)) <= len(expected) // 10

@@ -1,25 +1,34 @@
 """The search for descriptors, against one in double precision."""
 
 import cv2
+import lockon
 import numpy as np
 import pytest
 from harness import assert_same
 from scipy.spatial.distance import cdist
 
-import lockon
-
-KINDS = [("l2", "float32"), ("l1", "float32"), ("l2", "uint8"), ("l1", "uint8"), ("hamming", "uint8")]
+KINDS = [
+    ("l2", "float32"),
+    ("l1", "float32"),
+    ("l2", "uint8"),
+    ("l1", "uint8"),
+    ("hamming", "uint8"),
+]
 
 
 def distances_of(query, train, norm, mask=None):
     if norm == "hamming":
         query, train = np.unpackbits(query, axis=1), np.unpackbits(train, axis=1)
-    table = cdist(query.astype(float), train.astype(float), "euclidean" if norm == "l2" else "cityblock")
+    table = cdist(
+        query.astype(float), train.astype(float), "euclidean" if norm == "l2" else "cityblock"
+    )
     return table if mask is None else np.where(mask, table, np.inf)
 
 
 def nearest(table, k, limit=np.inf):
-    table = np.pad(np.where(table <= limit, table, np.inf), [(0, 0), (0, k)], constant_values=np.inf)
+    table = np.pad(
+        np.where(table <= limit, table, np.inf), [(0, 0), (0, k)], constant_values=np.inf
+    )
     indices = np.argsort(table, 1, kind="stable")[:, :k]
     distances = np.take_along_axis(table, indices, 1)
     return np.where(distances < np.inf, indices, -1).astype("int32"), distances.astype("float32")
@@ -69,14 +78,18 @@ def test_agrees_with_opencv(on):
     query, train = on.image("float32", 1, (90, 64)), on.image("float32", 1, (150, 64))
     pairs = cv2.BFMatcher(cv2.NORM_L2, crossCheck=True).match(query, train)
     indices, distances = on(lockon.match, query, train, mutual=True)
-    assert [(i, j) for i, (j,) in enumerate(indices) if j >= 0] == [(p.queryIdx, p.trainIdx) for p in pairs]
+    assert [(i, j) for i, (j,) in enumerate(indices) if j >= 0] == [
+        (p.queryIdx, p.trainIdx) for p in pairs
+    ]
     np.testing.assert_allclose(distances[indices >= 0], [p.distance for p in pairs], rtol=1e-5)
 
 
 @pytest.mark.parametrize("scale", [1e-25, 1, 1e4, 1e25])
 def test_near_twins_with_large_norms(on, scale):
     center = on.random.normal(0, 1, 128) + 1000
-    query, train = [np.float32((center + on.random.normal(0, 1e-3, (n, 128))) * scale) for n in (40, 150)]
+    query, train = [
+        np.float32((center + on.random.normal(0, 1e-3, (n, 128))) * scale) for n in (40, 150)
+    ]
     assert_found(on(lockon.match, query, train, 2), nearest(distances_of(query, train, "l2"), 2))
 
 
@@ -85,7 +98,9 @@ def test_what_is_not_finite_matches_nothing(on):
     query[1, 2] = train[3, 4] = np.nan
     query[5, 6] = train[7, 8] = np.inf
     for norm in ("l1", "l2"):
-        assert_found(on(lockon.match, query, train, 3, norm), nearest(distances_of(query, train, norm), 3))
+        assert_found(
+            on(lockon.match, query, train, 3, norm), nearest(distances_of(query, train, norm), 3)
+        )
 
 
 def test_a_collection_is_one_set(on):
@@ -94,7 +109,12 @@ def test_a_collection_is_one_set(on):
     masks = [on.image("uint8", 1, (40, len(each))) & 1 for each in sets]
     table = distances_of(query, np.vstack(sets), "hamming", np.hstack(masks))
     which, indices, distances = on(
-        lockon.match_collection, query, [*map(on.place, sets)], 3, "hamming", masks=[*map(on.place, masks)]
+        lockon.match_collection,
+        query,
+        [*map(on.place, sets)],
+        3,
+        "hamming",
+        masks=[*map(on.place, masks)],
     )
     assert_found((np.int32([0, 5, 5, 75])[which] + indices, distances), nearest(table, 3))
 
@@ -104,7 +124,9 @@ def test_batches_and_empty_sets(on):
     for train in (queries[::-1].copy(), queries[1]):
         found = on(lockon.match, queries, train, 2)
         for i, query in enumerate(queries):
-            table = distances_of(query[..., 0], np.broadcast_to(train, queries.shape)[i, ..., 0], "l2")
+            table = distances_of(
+                query[..., 0], np.broadcast_to(train, queries.shape)[i, ..., 0], "l2"
+            )
             assert_found([part[i, ..., 0] for part in found], nearest(table, 2))
     some, none = queries[0, ..., 0], queries[0, :0, :, 0]
     assert on(lockon.match, none, some, 2)[0].shape == (0, 2)

@@ -1,12 +1,11 @@
 """Stereo: against OpenCV, a plain belief propagation in NumPy, and known depths."""
 
 import cv2
+import lockon
 import numpy as np
 import pytest
 from harness import assert_same
 from support import SHARED, needs_data
-
-import lockon
 
 
 def pair(on, size, near=11, far=4):
@@ -23,7 +22,11 @@ def test_block_matching_is_opencvs(on):
         disparities, block = on.pick([16, 32, 48, 80]), on.pick([5, 9, 21, 41])
         left, right, _ = pair(on, (on.between(45, 70), on.between(140, 300)))
         left[:20, -60:] = 90
-        options = {"prefilter_cap": on.pick([5, 31]), "texture": on.pick([0, 10, 500]), "uniqueness": on.pick([0, 15, 60])}
+        options = {
+            "prefilter_cap": on.pick([5, 31]),
+            "texture": on.pick([0, 10, 500]),
+            "uniqueness": on.pick([0, 15, 60]),
+        }
         peer = cv2.StereoBM.create(disparities, block)
         peer.setPreFilterCap(options["prefilter_cap"])
         peer.setTextureThreshold(options["texture"])
@@ -38,7 +41,9 @@ def test_block_matching_with_any_range(on):
     left, right, truth = pair(on, (60, 150))
     for disparities, lowest, shift in [(13, 0, 0), (9, 3, 0), (21, -12, -10), (1, 4, 0)]:
         moved = np.roll(right, -shift, 1)
-        result = on(lockon.stereo_bm, left, moved, disparities, 7, min_disparity=lowest, subpixel=False)
+        result = on(
+            lockon.stereo_bm, left, moved, disparities, 7, min_disparity=lowest, subpixel=False
+        )
         known = np.isfinite(result)
         assert known.mean() > 0.6
         assert (result == truth + shift)[known].mean() > (0.9 if disparities > 1 else 0.7)
@@ -108,11 +113,18 @@ def test_every_target_gives_the_same_bits(on):
     cases = []
     for _ in on.rounds(6):
         left, right, _ = pair(on, (on.pick([1, 2, 19, 40]), on.pick([1, 3, 37, 130])))
-        common = {"levels": on.between(1, 7), "iterations": on.between(1, 4), "message_bits": on.pick([16, 32])}
+        common = {
+            "levels": on.between(1, 7),
+            "iterations": on.between(1, 4),
+            "message_bits": on.pick([16, 32]),
+        }
         for method, options in [
             (lockon.stereo_bm, {"block": on.pick([3, 9]), "left_right": on.pick([None, 0])}),
             (lockon.stereo_bp, common),
-            (lockon.stereo_csbp, {**common, "planes": on.pick([1, 4, 9]), "local_minima": on.pick([0, 1])}),
+            (
+                lockon.stereo_csbp,
+                {**common, "planes": on.pick([1, 4, 9]), "local_minima": on.pick([0, 1])},
+            ),
         ]:
             arguments = left, right, on.pick([1, 7, 16, 70])
             cases.append((method, arguments, options, on(method, *arguments, **options)))
@@ -134,7 +146,9 @@ def test_refinement_moves_edges_to_the_images(on):
 
 
 def test_colors_and_points(on):
-    colors = on(lockon.color_disparity, np.float32([[10, 20, 30, 99, np.nan]]), 20, min_disparity=10)
+    colors = on(
+        lockon.color_disparity, np.float32([[10, 20, 30, 99, np.nan]]), 20, min_disparity=10
+    )
     assert colors[0].tolist() == [[255, 0, 0], [0, 255, 0], [0, 0, 255], [0, 0, 255], [0, 0, 0]]
     disparity = on.image("float32", 1) * 60 + 1
     q = on.random.random((4, 4))
@@ -145,10 +159,16 @@ def test_colors_and_points(on):
 @needs_data
 @pytest.mark.parametrize(("name", "disparities", "unit"), [("tsukuba", 16, 16), ("teddy", 64, 4)])
 def test_quality_on_middlebury(name, disparities, unit):
-    left, right, truth = [cv2.imread(str(SHARED / "stereo" / name / f"{file}.png"), 0) for file in ("im2", "im6", "disp2")]
+    left, right, truth = [
+        cv2.imread(str(SHARED / "stereo" / name / f"{file}.png"), 0)
+        for file in ("im2", "im6", "disp2")
+    ]
 
     def bad(result):
-        return 1 - (abs(result - truth / unit) <= 1)[:, disparities:][truth[:, disparities:] > 0].mean()
+        return (
+            1
+            - (abs(result - truth / unit) <= 1)[:, disparities:][truth[:, disparities:] > 0].mean()
+        )
 
     blocks = bad(cv2.StereoBM.create(disparities, 11).compute(left, right) / 16)
     assert bad(lockon.stereo_bm(left, right, disparities, 11)) <= blocks

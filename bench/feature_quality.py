@@ -54,9 +54,7 @@ def surf(lockon: Any, data: Path) -> None:
             homography = np.loadtxt(folder / f"H1to{view}.txt")
             places = cv2.perspectiveTransform(first[0][None, indices >= 0, :2], homography)[0]
             good = np.hypot(*(places - second[0][indices[indices >= 0], :2]).T) < 3
-            print(
-                f"  {folder.name} 1 to {view}, threshold {threshold}: {len(good)}, {good.mean():.1%}"
-            )
+            print(f"  {folder.name} 1 to {view}, over {threshold}: {len(good)}, {good.mean():.1%}")
 
 
 def hog(lockon: Any, data: Path) -> None:

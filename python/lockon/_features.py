@@ -61,8 +61,8 @@ def hog(
     image: Array, *, out: Array = None, stream: AnyStream = None, **options: Unpack[HogOptions]
 ) -> Array:
     """Histograms of oriented gradients, with a row for each window. The defaults and the layout are
-    those of cv2.HOGDescriptor(): `window` (64, 128), `block` 16, `block_stride` 8, `cell` 8, 9 `bins`
-    and `gamma`. Windows are `stride` apart, which is `block_stride` by default."""
+    those of cv2.HOGDescriptor(): `window` (64, 128), `block` 16, `block_stride` 8, `cell` 8, 9
+    `bins` and `gamma`. Windows are `stride` apart, which is `block_stride` by default."""
     result = native.hog(stream, image, out, *_hog_values(options))
     return _as_table(result) if out is None else result
 
@@ -102,7 +102,8 @@ def surf(
     stream: AnyStream = None,
 ) -> tuple[Array, Array]:
     """Keypoints (N x 5: x, y, size, angle, response), the strongest first, and their descriptors of
-    64 values, or 128 if `extended`. `limit` keeps the strongest. In a batch, shorter lists end in NaN."""
+    64 values, or 128 if `extended`. `limit` keeps the strongest. In a batch, shorter lists end in
+    NaN."""
     options = threshold, octaves, layers, extended, upright, limit
     keypoints, descriptors = native.surf(stream, image, mask, *options)
     return _as_table(keypoints), _as_table(descriptors)

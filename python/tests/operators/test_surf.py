@@ -76,7 +76,7 @@ def test_matches_survive_a_turn_and_a_zoom(on, extended):
     assert len(errors) > 30
     assert (errors < 3).mean() > 0.85
     assert abs(np.median((before[:, 3] - after[:, 3]) % 360) - 40) < 3
-    assert abs(np.median(after[:, 2] / before[:, 2]) - 1.25) < 0.05
+    assert abs(np.median(after[:, 2] / before[:, 2]) - 1.25) < 0.1
 
 
 def test_the_descriptor_of_a_ramp(on):

@@ -83,7 +83,7 @@ class Work:
         threshold = float(self.lockon.surf_detect(image, 0)[count, 4])
         return partial(self.lockon.surf, self.put(image), threshold), lambda: peer.detectAndCompute(
             image, None
-        )  # type: ignore[call-overload]
+        )
 
     def hog(self, size: tuple[int, int], gray: bool, detect: bool = True) -> tuple[Call, Call]:
         image, peer = self.picture(size, gray), cv2.HOGDescriptor()

@@ -39,7 +39,7 @@ struct BeliefOptions {
   std::optional<int> iterations;
   std::optional<int> levels;
   float jump = 12;
-  float max_jump = 40;
+  float max_jump = 70;
   /// A data cost is the difference of two pixels in brightness and gradients, up to this.
   float max_cost = 30;
   int message_bits = 16;  ///< Or 32, which takes twice the memory and rounds costs more finely.

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from lockon._arrays import Array
 from lockon._operands import AnyStream, native
 
-_JUMP, _MAX_JUMP, _MAX_COST = 12.0, 40.0, 30.0
+_JUMP, _MAX_JUMP, _MAX_COST = 12.0, 70.0, 30.0
 
 
 def stereo_bm(

@@ -183,7 +183,7 @@ LOCKON_INLINE Float product(Float a, Float b) {
 #ifdef __CUDACC__
   return __fmul_rn(a, b);
 #else
-  Float result = a * b;
+  Float result = a * b;  // NOLINT(misc-const-correctness): the assembly counts as changing it.
 #ifdef __aarch64__
   asm("" : "+w"(result));
 #else

@@ -161,7 +161,7 @@ LOCKON_INLINE Int data_cost(const BeliefJob& job, Int left, Int right) {
 }
 
 /// The cost of a disparity that leads out of the right image, which says nothing for or against it.
-LOCKON_INLINE int outside_cost(const BeliefJob& job) { return job.max_cost / 2; }
+LOCKON_INLINE int outside_cost(const BeliefJob& job) { return job.max_cost * 3 / 4; }
 
 /// Makes `Pixels`, and holds their memory.
 class PixelMemory {

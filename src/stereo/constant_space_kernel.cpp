@@ -12,6 +12,8 @@ using namespace belief;
 
 constexpr int chunk_size = 4;
 using Values = Chunk<chunk_size>;
+/// A cost for each of four neighbors.
+struct alignas(4 * sizeof(Int) > 64 ? 64 : 4 * sizeof(Int)) Told : Chunk<4> {};
 
 template <class T>
 struct Grid {
@@ -215,7 +217,7 @@ LOCKON_INLINE void update(Team team, const Plan<T>& plan, exec::Tile tile) {
   if (width <= 0) return;
   const int jump = plan.job.jump;
   // For each plane and place: its cost as each neighbor is told it, and its disparity times `jump`.
-  auto* told = team.scratch<Bundle<Int, 4>>(grid.planes() * width / lanes);
+  auto* told = team.scratch<Told>(grid.planes() * width / lanes);
   auto* heights = team.scratch<Int>(grid.planes() * width / lanes);
   const auto load_heights = [&](s64 at) {
     Values values = grid.load(grid.labels, at);
@@ -229,7 +231,7 @@ LOCKON_INLINE void update(Team team, const Plan<T>& plan, exec::Tile tile) {
     const Values own = load_heights(at);
     for_values<chunk_size>([&](int j) {
       const int slot = ((((chunk * chunk_size) + j) * width) + place) / lanes;
-      Bundle<Int, 4> costs;
+      Told costs;
       for_values<4>([&](int side) { costs[side] = sums[j] - messages[side][j]; });
       told[slot] = costs;
       heights[slot] = own[j];
@@ -254,7 +256,7 @@ LOCKON_INLINE void update(Team team, const Plan<T>& plan, exec::Tile tile) {
       });
       for (int plane = 0; plane < grid.planes(); ++plane) {
         const int slot = ((plane * width) + place) / lanes;
-        const Bundle<Int, 4> costs = told[slot];
+        const Told costs = told[slot];
         const Int height = heights[slot];
         for_values<together>([&](int k) {
           const Int cost = costs[(turn * together) + k];

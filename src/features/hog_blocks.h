@@ -56,22 +56,23 @@ LOCKON_INLINE int reflected(int place, int size) {
   return min(phase, period - phase);
 }
 
-/// One channel of a band, and of a pixel around it.
+/// One channel of a band, and of a pixel around it. `starts` has the address of each of those rows.
 LOCKON_INLINE void load_channel(Team team, const HogJob& job, const HogLevel& level,
-                                const Band& band, int channel, const Matrix& to) {
-  constexpr int run = gpu_schedule ? 7 : 32;
+                                const Band& band, const u8* const* starts, int channel,
+                                const Matrix& to) {
+  constexpr int run = gpu_schedule ? 14 : 64;
+  constexpr int together = gpu_schedule ? run : 1;  // Loads in flight.
   const int rows = band.height + 2;
   const int channels = job.channels;
   const bool gamma = job.layout.gamma;
-  const u8* pixels = level.pixels + (band.image * level.batch_stride);
-  const s64 stride = level.row_stride;
-  const int height = level.height;
   team.for_each(divide_up(rows, run), round_up(band.width + 2, lanes), [&](int part, int column) {
     const auto copy = [&](const auto& fetch) {
-      LOCKON_UNROLL_BY_8
-      for (int y = part * run; y < min((part + 1) * run, rows); ++y) {
-        const Float value = fetch(pixels + (reflected(band.top - 1 + y, height) * stride));
-        store(to.at(y, column), gamma ? sqrt(value) : value);
+      for (int y = part * run; y < min((part + 1) * run, rows); y += together) {
+        Float values[together];
+        for_slots<together>([&](int i) { values[i] = fetch(starts[min(y + i, rows - 1)]); });
+        for_slots<together>([&](int i) {
+          if (y + i < rows) store(to.at(y + i, column), gamma ? sqrt(values[i]) : values[i]);
+        });
       }
     };
     const int x = band.left - 1 + column;
@@ -94,11 +95,16 @@ LOCKON_INLINE void find_gradients(Team team, const HogJob& job, const HogLevel& 
                                   const Band& band, const Matrix& magnitudes,
                                   const Matrix& places) {
   const Matrix pixels = Matrix::take(team, band.height + 2, band.width + 2);
+  const u8** starts = team.scratch<const u8*>(band.height + 2);
+  team.for_items(band.height + 2, [&](int y) {
+    starts[y] = level.pixels + (band.image * level.batch_stride) +
+                (reflected(band.top - 1 + y, level.height) * level.row_stride);
+  });
   const int colors = min(job.channels, 3);
   const float bins = to_float(job.layout.bins);
   const float bins_in_turn = job.layout.signed_gradient ? bins : 2 * bins;
   for (int channel = 0; channel < colors; ++channel) {
-    load_channel(team, job, level, band, channel, pixels);
+    load_channel(team, job, level, band, starts, channel, pixels);
     team.for_each(band.height, band.width, [=](int y, int x) {
       Float dx = load(pixels.at(y + 1, x + 2)) - load(pixels.at(y + 1, x));
       Float dy = load(pixels.at(y + 2, x + 1)) - load(pixels.at(y, x + 1));
@@ -236,8 +242,8 @@ struct TileSize {
   [[nodiscard]] std::size_t bytes(const HogLayout& layout) const {
     const int width = round_up(layout.x.pixels_of(across), lanes);
     const int sums = down * layout.y.cells * layout.bins;
-    const std::size_t gradients =
-        (2 * Matrix::bytes(band, width)) + Matrix::bytes(band + 2, width + 2);
+    const std::size_t gradients = (2 * Matrix::bytes(band, width)) +
+                                  Matrix::bytes(band + 2, width + 2) + (sizeof(void*) * (band + 2));
     std::size_t histograms = Matrix::bytes(layout.x.cells * round_up(across, lanes), sums);
     if (!gpu_schedule) histograms += histograms + Matrix::bytes(sums, width);
     return (2 * sizeof(float) * (layout.x.block + layout.y.block)) + Matrix::bytes(sums, width) +

@@ -208,12 +208,18 @@ LOCKON_INLINE Tuple<Least, 4> bound(const Plan& plan, int query, int panel, int 
   }
   const SearchJob& job = plan.job;
   if (job.mask.data != nullptr || panel == plan.rows.count - 1) {
-    for_slots<64>([&](int each) {
+    u64 barred = 0;
+#ifdef __CUDACC__
+#pragma unroll 1  // Unrolled, it takes the registers that a second team needs.
+#endif
+    for (int each = 0; each < 64; ++each) {
       const int which = min(query + (thread / 4 * 4) + (each / 16), job.query.height - 1);
       const int row = (panel * panel_rows) + place_of(thread, each % 16);
-      if (row >= job.train.height || !Nearest::allowed(job, which, row, image)) {
-        sums[each / 16][each % 16] = INFINITY;
-      }
+      if (row >= job.train.height || !Nearest::allowed(job, which, row, image))
+        barred |= 1ULL << each;
+    }
+    for_slots<64>([&](int each) {
+      if ((barred >> each & 1) != 0) sums[each / 16][each % 16] = INFINITY;
     });
   }
   Tuple<Least, 4> least;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/memory.h"
+#include "exec/copy_job.h"
 #include "exec/operation.h"
 #include "features/surf_job.h"
 #include "lockon/color.h"
@@ -25,13 +26,8 @@ ImageView integral_of(exec::Operation& op, const ImageView& image) {
         std::exchange(gray, op.scratch(image.shape().with_pixels(1, Depth::u8)));
     convert_color(color, gray, ColorSpace::bgr, ColorSpace::gray, op.stream());
   }
-  constexpr int margin = SurfDetectJob::margin;
-  const ImageView whole =
-      op.scratch({.width = exec::round_up(image.width + 1, margin) + (2 * margin),
-                  .height = image.height + 1,
-                  .depth = Depth::s32,
-                  .batch = image.batch});
-  const ImageView sums = whole.region(margin, 0, image.width + 1, image.height + 1);
+  const ImageView sums = op.scratch(
+      gray.shape().with_size(image.width + 1, image.height + 1).with_pixels(1, Depth::s32));
   integral(gray, sums, Depth::s32, op.stream());
   return sums;
 }
@@ -79,6 +75,8 @@ void detect(const ImageView& image, const Output& keypoints, const Output* descr
   peaks.keys = reinterpret_cast<std::uint64_t*>(memory);
   peaks.points = reinterpret_cast<Keypoint*>(peaks.keys + room);
   peaks.counts = reinterpret_cast<int*>(peaks.points + room);
+  op.run(exec::CopyJob{
+      .to = ImageView::packed(peaks.counts, image.batch, 1, 1, Depth::s32, 0, op.device())});
   op.run(SurfDetectJob{.sums = sums,
                        .mask = op.mask(mask, image.shape()),
                        .octaves = options.octaves,

@@ -1,8 +1,7 @@
 #pragma once
 
 // The fast-Hessian detector. The filters of an octave are those of the first, scaled by a power of
-// two, so each octave reads an integral image of its own, with every second row and column of the
-// last.
+// two, so an octave reads only every second row and column of the integral image that the last did.
 
 #include <stdlib.h>  // NOLINT(modernize-deprecated-headers): qsort is never inlined.
 
@@ -22,21 +21,17 @@ inline constexpr int tile_area = tile_pitch * tile_rows;
 
 struct Plan {
   SurfDetectJob job;
-  exec::Plane sums[SurfDetectJob::most_octaves];
   int first_tiles[SurfDetectJob::most_octaves + 1];
+
+  [[nodiscard]] LOCKON_ANYWHERE int width(int octave) const {
+    return (job.sums.width - 1) >> octave;
+  }
+  [[nodiscard]] LOCKON_ANYWHERE int height(int octave) const {
+    return (job.sums.height - 1) >> octave;
+  }
 };
 
-LOCKON_INLINE int filter_size(int layer) { return 9 + (6 * layer); }
-
-/// A cell is a point of the second octave. It also starts the count of peaks.
-LOCKON_INLINE void thin_out(const Plan& plan, int x, int y, int image) {
-  if (x == 0 && y == 0) plan.job.peaks.counts[image] = 0;
-  const int sum = plan.sums[0].row<int>(2 * y, image)[2 * x];
-  for (int octave = 1; octave < plan.job.octaves; ++octave, x /= 2, y /= 2) {
-    plan.sums[octave].row<int>(y, image)[x] = sum;
-    if ((x | y) % 2 == 1) break;
-  }
-}
+LOCKON_ANYWHERE int filter_size(int layer) { return 9 + (6 * layer); }
 
 /// The box filters of one size.
 class Filters {
@@ -80,81 +75,167 @@ class Filters {
   float scale_;  // Makes the sum over a lobe its mean.
 };
 
-/// Fits a quadratic to the responses around `at`, and lists its top if that is near.
-LOCKON_STAGE void add_peak(const Plan& plan, const float* at, int x, int y, int layer, int octave,
-                           int image) {
-  const auto slope = [&](int a) { return (double{at[-a]} - at[a]) / 2; };
-  const auto bend = [&](int a) { return double{at[a]} + at[-a] - (2.0 * at[0]); };
-  const auto twist = [&](int a, int b) {
-    return (double{at[a + b]} - at[a - b] - at[b - a] + at[-a - b]) / 4;
-  };
-  constexpr int step[3] = {1, tile_pitch, tile_area};
-  double cofactors[3][3];
-  for_slots<3>([&](int i) {
-    const int a = step[i];
-    const int b = step[(i + 1) % 3];
-    const int c = step[(i + 2) % 3];
-    cofactors[i][i] = (bend(b) * bend(c)) - square(twist(b, c));
-    cofactors[(i + 1) % 3][(i + 2) % 3] = cofactors[(i + 2) % 3][(i + 1) % 3] =
-        (twist(a, b) * twist(a, c)) - (bend(a) * twist(b, c));
-  });
-  const double determinant = (bend(step[0]) * cofactors[0][0]) +
-                             (twist(step[0], step[1]) * cofactors[0][1]) +
-                             (twist(step[0], step[2]) * cofactors[0][2]);
-  double shift[3];
-  bool near = true;
-  for_slots<3>([&](int i) {
-    shift[i] = ((cofactors[i][0] * slope(step[0])) + (cofactors[i][1] * slope(step[1])) +
-                (cofactors[i][2] * slope(step[2]))) /
-               determinant;
-    near = near && fabs(shift[i]) <= 1;
-  });
-  if (!near) return;
+/// Where a tile lies, in the pixels of its octave.
+struct Place {
+  int left;
+  int top;
+  int octave;
+  int image;
+};
 
-  const double scale = 1 << octave;
+/// The responses around one: `at(right, down, up)`, where `up` counts layers.
+struct Around {
+  const float* layers[3];
+
+  [[nodiscard]] LOCKON_INLINE const float* at(int right, int down, int up) const {
+    return layers[1 + up] + (down * tile_pitch) + right;
+  }
+};
+
+/// The way to the top of a quadratic through the responses, along x, y and layers.
+LOCKON_INLINE Tuple<double, 3> fit_peak(const Around& around) {
+  // A step of `along` on axis i, and of `across` on the next.
+  const auto at = [&](int i, int along, int across) {
+    const auto on = [&](int axis) {
+      return axis == i ? along : (axis == (i + 1) % 3 ? across : 0);
+    };
+    return *around.at(on(0), on(1), on(2));
+  };
+  double slopes[3];
+  double bends[3];
+  double twists[3];  // Of each axis with the next.
+  for_slots<3>([&](int i) {
+    slopes[i] = 0.5 * (at(i, 1, 0) - at(i, -1, 0));
+    bends[i] = (at(i, 1, 0) - at(i, 0, 0)) + (at(i, -1, 0) - at(i, 0, 0));
+    twists[i] = 0.25 * ((at(i, 1, 1) - at(i, 1, -1)) - (at(i, -1, 1) - at(i, -1, -1)));
+  });
+  Tuple<double, 3> shift;
+  double determinant = 0;
+  for_slots<3>([&](int i) {
+    const int j = (i + 1) % 3;
+    const int k = (i + 2) % 3;
+    const double cofactors[3] = {(bends[j] * bends[k]) - square(twists[j]),
+                                 (twists[j] * twists[k]) - (twists[i] * bends[k]),
+                                 (twists[i] * twists[j]) - (twists[k] * bends[j])};
+    shift[i] = (cofactors[0] * slopes[i]) + (cofactors[1] * slopes[j]) + (cofactors[2] * slopes[k]);
+    determinant =
+        (cofactors[0] * bends[i]) + (cofactors[1] * twists[i]) + (cofactors[2] * twists[k]);
+  });
+  const double scale = -1 / determinant;
+  for_slots<3>([&](int i) { shift[i] *= scale; });
+  return shift;
+}
+
+/// Lists a peak, if the top of its quadratic is near.
+LOCKON_INLINE void add_peak(const Plan& plan, const Place& place, const Around& around, int x,
+                            int y, int layer) {
+  const Tuple<double, 3> shift = fit_peak(around);
+  if (!(fabs(shift[0]) <= 1 && fabs(shift[1]) <= 1 && fabs(shift[2]) <= 1)) return;
+  const double scale = 1 << place.octave;
   const Keypoint point{.x = static_cast<float>(((x + shift[0] + 0.5) * scale) - 0.5),
                        .y = static_cast<float>(((y + shift[1] + 0.5) * scale) - 0.5),
                        .size = static_cast<float>((filter_size(layer) + (6 * shift[2])) * scale),
                        .angle = -1,
-                       .response = at[0]};
+                       .response = *around.at(0, 0, 0)};
   const SurfDetectJob& job = plan.job;
-  if (job.mask.data != nullptr &&
-      job.mask.row<u8>(to_int(point.y + 0.5F), image)[to_int(point.x + 0.5F)] == 0)
-    return;
-  // Of equal responses, those of finer octaves and then of higher rows come first.
-  const u32 width = plan.sums[octave].width - 1;
-  u32 place = (y * width) + x;
-  for (int i = 0; i < octave; ++i) place += (plan.sums[i].width - 1) * (plan.sums[i].height - 1);
-  const s64 slot = (image * job.peaks.capacity) + atomic_add(job.peaks.counts + image, 1);
-  job.peaks.keys[slot] =
-      u64{bits_as<u32>(at[0])} << 32 | ~((place * SurfDetectJob::most_layers) + layer - 1);
+  const u8* mask =
+      job.mask.data == nullptr ? nullptr : job.mask.row<u8>(to_int(point.y + 0.5F), place.image);
+  if (mask != nullptr && mask[to_int(point.x + 0.5F)] == 0) return;
+  // Of equal responses, those of finer octaves and then of higher rows come first. Each octave has
+  // half as many numbers as the last.
+  const u32 pixels = plan.width(0) * plan.height(0);
+  const u32 number = (2 * (pixels - (pixels >> place.octave))) + (y * plan.width(place.octave)) + x;
+  const s64 slot =
+      (place.image * job.peaks.capacity) + atomic_add(job.peaks.counts + place.image, 1);
+  job.peaks.keys[slot] = u64{bits_as<u32>(point.response)} << 32 |
+                         ~((number * SurfDetectJob::most_layers) + layer - 1);
   job.peaks.points[slot] = point;
+}
+
+/// Finds the responses of `layer` that are above the threshold and all 26 neighbors.
+LOCKON_INLINE void find_peaks(Team team, const Plan& plan, const Place& place, const Around& first,
+                              int layer) {
+  const float threshold = plan.job.threshold;
+  const auto around = [&](int i) {
+    return Around{{first.layers[0] + i, first.layers[1] + i, first.layers[2] + i}};
+  };
+  team.for_each(tile_height * tile_pitch, [&](int cell) {
+    const int i = cell + (tile_border * tile_pitch);
+    const Float value = load(around(i).at(0, 0, 0));
+    u32 peaks = true_lanes(value > threshold);
+    LOCKON_UNROLL
+    for (int turn = 0; turn < 3; ++turn) {
+      if (peaks == 0) return;
+      Float highest{};
+      LOCKON_UNROLL
+      for (int j = 0; j < 9; ++j) {
+        if (turn > 0 || j != 4)
+          highest =
+              max(load(around(i).at((j % 3) - 1, (j / 3) - 1, ((turn + 1) % 3) - 1)), highest);
+      }
+      peaks &= true_lanes(value > highest);
+    }
+    const int border = (filter_size(layer + 1) / 2) + tile_border;
+    for (; peaks != 0; peaks &= peaks - 1) {
+      const int column = (i % tile_pitch) + lowest_bit(peaks);
+      const int x = place.left + column;
+      const int y = place.top + (i / tile_pitch);
+      const bool own = column >= tile_border && column < tile_border + tile_width;
+      if (own && min(min(x, plan.width(place.octave) - 1 - x),
+                     min(y, plan.height(place.octave) - 1 - y)) >= border) {
+        add_peak(plan, place, around(i + lowest_bit(peaks)), x, y, layer);
+      }
+    }
+  });
+}
+
+/// The part of the integral image that a tile's filters cover. Past the image's border it repeats,
+/// which gives responses that no peak depends on.
+LOCKON_INLINE void load_sums(Team team, const Plan& plan, const Place& place, int largest,
+                             int* to) {
+  const int octave = place.octave;
+  const int pitch = tile_pitch + largest;
+  const int left = place.left - (largest / 2);
+  const int top = place.top - (largest / 2);
+  const int width = plan.width(octave);
+  const int height = plan.height(octave);
+  const exec::Plane sums = plan.job.sums;
+  const int rows = tile_rows + largest;
+  constexpr int run = gpu_schedule ? 22 : 1;
+  team.for_each(divide_up(rows, run), pitch, [&](int part, int column) {
+    const int x = left + column;
+    const bool plain = !gpu_schedule && octave == 0 && x >= 0 && x + lanes <= width;
+    const Int index = clamp(lane_index() + x, 0, width) << octave;
+    LOCKON_UNROLL_BY_8
+    for (int y = part * run; y < min((part + 1) * run, rows); ++y) {
+      const int* row = sums.row<int>(clamp(top + y, 0, height) << octave, place.image);
+      store_bits(to + (y * pitch) + column, plain ? load_int(row + x) : gather_int(row, index));
+    }
+  });
 }
 
 LOCKON_INLINE void detect_tile(Team team, const Plan& plan, exec::Tile tile) {
   int octave = 0;
   while (tile.x >= plan.first_tiles[octave + 1]) ++octave;
-  const exec::Plane& sums = plan.sums[octave];
-  const int width = sums.width - 1;
-  const int height = sums.height - 1;
-  const int across = divide_up(width, tile_width);
-  const int left = ((tile.x - plan.first_tiles[octave]) % across * tile_width) - tile_border;
-  const int top = ((tile.x - plan.first_tiles[octave]) / across * tile_height) - tile_border;
-  const int layers = plan.job.layers;
-  const auto pitch = static_cast<int>(sums.row_stride / 4);
-  auto* responses = team.scratch<float>(((layers + 3) * tile_area) + (2 * lanes)) + lanes;
+  const int across = divide_up(plan.width(octave), tile_width);
+  const int index = tile.x - plan.first_tiles[octave];
+  const Place place{.left = (index % across * tile_width) - tile_border,
+                    .top = (index / across * tile_height) - tile_border,
+                    .octave = octave,
+                    .image = tile.image};
+  const int largest = filter_size(plan.job.layers + 1);
+  const int pitch = tile_pitch + largest;
+  auto* sums = team.scratch<int>(((tile_rows + largest) * pitch) + lanes);
+  // The plain responses, and then the means of the last three layers.
+  auto* plain = team.scratch<float>((4 * tile_area) + lanes) + lanes;
+  const auto means = [&](int layer) { return plain + ((1 + (layer % 3)) * tile_area); };
+  load_sums(team, plan, place, largest, sums);
 
-  for (int layer = 0; layer < layers + 2; ++layer) {
+  for (int layer = 0; layer < plan.job.layers + 2; ++layer) {
     const Filters filters(filter_size(layer), octave, pitch);
-    const int half = filter_size(layer) / 2;
-    float* means = responses + (layer * tile_area);
-    float* plain = means + tile_area;
+    const int* corner = sums + ((largest - filter_size(layer)) / 2 * (pitch + 1));
     team.for_each(tile_area, [&](int i) {
-      const int x = left + (i % tile_pitch);
-      const int y = top + (i / tile_pitch);
-      const bool inside = y >= half && y < height - half && x + lanes > half && x < width - half;
-      store(plain + i,
-            inside ? filters.response(sums.row<int>(y - half, tile.image) + x - half) : Float{});
+      store(plain + i, filters.response(corner + (i / tile_pitch * pitch) + (i % tile_pitch)));
     });
     // Boxes ripple along a ridge, and their false peaks there move from view to view.
     team.for_each(tile_area - (2 * tile_pitch), [&](int i) {
@@ -162,69 +243,27 @@ LOCKON_INLINE void detect_tile(Team team, const Plan& plan, exec::Tile tile) {
       const auto column = [&](int x) {
         return load(at + x - tile_pitch) + load(at + x) + load(at + x + tile_pitch);
       };
-      store(means + i + tile_pitch, (column(-1) + column(0) + column(1)) * (1.0F / 9));
+      store(means(layer) + i + tile_pitch, (column(-1) + column(0) + column(1)) * (1.0F / 9));
     });
+    if (layer >= 2)
+      find_peaks(team, plan, place, {{means(layer - 2), means(layer - 1), means(layer)}},
+                 layer - 1);
   }
-
-  const float threshold = plan.job.threshold;
-  team.for_each(layers * tile_area, [&](int i) {
-    const int row = i / tile_pitch % tile_rows;
-    if (row < tile_border || row >= tile_border + tile_height) return;
-    const float* at = responses + tile_area + i;
-    const Float value = load(at);
-    u32 peaks = true_lanes(value > threshold);
-    if (peaks == 0) return;
-    LOCKON_UNROLL
-    for (int turn = 0; turn < 3; ++turn) {
-      Float highest{};
-      LOCKON_UNROLL
-      for (int j = 0; j < 9; ++j) {
-        const int offset =
-            ((((turn + 1) % 3) - 1) * tile_area) + (((j / 3) - 1) * tile_pitch) + (j % 3) - 1;
-        if (offset != 0) highest = max(load(at + offset), highest);
-      }
-      peaks &= true_lanes(value > highest);
-      if (peaks == 0) return;
-    }
-    const int layer = (i / tile_area) + 1;
-    const int border = (filter_size(layer + 1) / 2) + tile_border;
-    for (; peaks != 0; peaks &= peaks - 1) {
-      const int column = (i % tile_pitch) + lowest_bit(peaks);
-      const int x = left + column;
-      const int y = top + row;
-      if (column < tile_border || column >= tile_border + tile_width || min(x, y) < border ||
-          x >= width - border || y >= height - border)
-        continue;
-      add_peak(plan, at + lowest_bit(peaks), x, y, layer, octave, tile.image);
-    }
-  });
 }
 
 inline void run_detect(const SurfDetectJob& job, const Stream& stream) {
-  constexpr int margin = SurfDetectJob::margin;
-  Plan plan{.job = job, .sums = {job.sums}};
-  s64 starts[SurfDetectJob::most_octaves + 1] = {};
+  Plan plan{.job = job};
   for (int octave = 0; octave < job.octaves; ++octave) {
-    exec::Plane& sums = plan.sums[octave] = job.sums;
-    const int width = (job.sums.width - 1) >> octave;
-    const int height = (job.sums.height - 1) >> octave;
     plan.first_tiles[octave + 1] =
-        plan.first_tiles[octave] + (divide_up(width, tile_width) * divide_up(height, tile_height));
-    if (octave == 0) continue;
-    sums.width = width + 1;
-    sums.height = height + 1;
-    sums.row_stride = s64{4} * (round_up(sums.width, margin) + (2 * margin));
-    sums.batch_stride = sums.row_stride * sums.height;
-    starts[octave + 1] = starts[octave] + (sums.batch_stride * sums.batch);
+        plan.first_tiles[octave] +
+        (divide_up(plan.width(octave), tile_width) * divide_up(plan.height(octave), tile_height));
   }
-  const exec::Scratch memory(starts[job.octaves], stream);
-  for (int octave = 1; octave < job.octaves; ++octave)
-    plan.sums[octave].data = memory.data() + starts[octave] + (4 * margin);
-  launch_cells<thin_out>(
-      plan, {(job.sums.width + 1) / 2, (job.sums.height + 1) / 2, job.sums.batch, 1}, stream);
-  const int values = (job.layers + 3) * tile_area;
-  launch_tiles<detect_tile>(plan, {plan.first_tiles[job.octaves], 1, job.sums.batch, 1.0F * values},
-                            {1, 1, sizeof(float) * (values + (2 * lanes))}, stream);
+  const int largest = filter_size(job.layers + 1);
+  const std::size_t words =
+      ((tile_rows + largest) * (tile_pitch + largest)) + (4 * tile_area) + (2 * lanes);
+  launch_tiles<detect_tile>(
+      plan, {plan.first_tiles[job.octaves], 1, job.sums.batch, 1.0F * tile_area * (job.layers + 2)},
+      {1, 1, 4 * words}, stream);
 }
 
 LOCKON_INLINE void put_keypoint(const SurfRankJob& job, int rank, int image,

@@ -20,15 +20,13 @@ struct Keypoint {
 struct SurfPeaks {
   std::uint64_t* keys;  // Higher is stronger, and no two are equal.
   Keypoint* points;
-  int* counts;
+  int* counts;            // They start at 0.
   std::int64_t capacity;  // For each image.
 };
 
 struct SurfDetectJob {
   static constexpr int most_octaves = 6;
   static constexpr int most_layers = 8;
-  /// Values before and after each row of `sums` that may be read.
-  static constexpr int margin = 16;
 
   exec::Plane sums;  // The integral image.
   exec::Plane mask;

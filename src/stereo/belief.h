@@ -183,7 +183,7 @@ class PixelMemory {
   [[nodiscard]] const Pixels& pixels() const { return pixels_; }
 
   /// A vector of a half, or of disparities, fits in this many columns.
-  static constexpr int margin = 2 * lanes;
+  static constexpr int margin = gpu_schedule ? 8 : 2 * lanes;
 
  private:
   int width_;

@@ -13,15 +13,27 @@ inline constexpr int group = 8;
 template <class Cost>
 using Pack = Bundle<u32, group * sizeof(Cost) / 4>;
 
-/// The absolute differences between `value` and the eight bytes at `from`.
-template <class Cost>
-LOCKON_INLINE Pack<Cost> gaps(u32 value, const u8* row, int x) {
+/// Columns whose sums a thread keeps at once.
+inline constexpr int quad = 4;
+
+/// `N` words of a row's bytes from `x`, at any alignment.
+template <int N>
+LOCKON_INLINE Tuple<u32, N> bytes_at(const u8* row, int x) {
   const auto* words = reinterpret_cast<const u32*>(row) + (x >> 2);
   const u32 choice = 0x3210 + (0x1111 * (x & 3));
+  Tuple<u32, N> bytes;
+  for_slots<N>([&](int i) { bytes[i] = pick_bytes(words[i], words[i + 1], choice); });
+  return bytes;
+}
+
+/// The absolute differences between byte `column` of `left` and the eight of `right` from there.
+template <class Cost>
+LOCKON_INLINE Pack<Cost> gaps(u32 left, const Tuple<u32, 3>& right, int column) {
+  const u32 value = pick_bytes(left, 0, 0x1111 * column);
   Pack<Cost> pack;
   for_slots<2>([&](int half) {
     const u32 bytes =
-        byte_distances(value * 0x01010101, pick_bytes(words[half], words[half + 1], choice));
+        byte_distances(value, pick_bytes(right[half], right[half + 1], 0x3210 + (0x1111 * column)));
     if constexpr (sizeof(Cost) == 2) {
       pack[2 * half] = pick_bytes(bytes, 0, 0x4140);
       pack[(2 * half) + 1] = pick_bytes(bytes, 0, 0x4342);
@@ -53,7 +65,7 @@ template <class Cost>
 struct Workspace {
   Pack<Cost>* sums;   // By column and group.
   Pack<Cost>* costs;  // By pixel and group.
-  int* textures;
+  u16* textures;
   Cost* least;  // Of each pack of `costs`.
   int groups;
   int pitch;  // Of `least`, in which neighboring pixels use different banks.
@@ -62,14 +74,15 @@ struct Workspace {
     return round_up(groups, 4) + (4 / sizeof(Cost));
   }
   static std::size_t bytes(int width, int block, int groups) {
-    return round_up((sizeof(Pack<Cost>) * groups * ((2 * width) + block)) + (4 * (width + block)) +
+    const int span = round_up(width + block - 1, quad);
+    return round_up((sizeof(Pack<Cost>) * groups * (width + span)) + (sizeof(u16) * span) +
                         (sizeof(Cost) * width * pitch_for(groups)),
                     16);
   }
   LOCKON_INLINE Workspace(std::byte* memory, int width, int span, int count)
       : sums(reinterpret_cast<Pack<Cost>*>(memory)),
         costs(sums + (span * count)),
-        textures(reinterpret_cast<int*>(costs + (width * count))),
+        textures(reinterpret_cast<u16*>(costs + (width * count))),
         least(reinterpret_cast<Cost*>(textures + span)),
         groups(count),
         pitch(pitch_for(count)) {}
@@ -83,31 +96,41 @@ LOCKON_INLINE void sum_columns(Team team, const Plan& plan, const Workspace<Cost
   const u8* left = plan.filtered[0].row<u8>(y - radius, image);
   const u8* right = plan.filtered[1].row<u8>(y - radius, image);
   const auto pitch = static_cast<int>(plan.filtered[0].row_stride);
-  const int cap = plan.job.cap;
-  team.for_each(span, space.groups, [&](int column, int part) {
-    const int x = first + column;
+  const u32 flat = plan.job.cap * 0x01010101U;
+  team.for_each(span / quad, space.groups, [&](int place, int part) {
+    const int x = first + (quad * place);
     const int match = x - plan.max_disparity() + (group * part);
-    Pack<Cost>& slot = space.sums[(column * space.groups) + part];
-    Pack<Cost> sum{};
-    int texture = 0;
+    Pack<Cost>* slots = space.sums + (quad * place * space.groups) + part;
+    Pack<Cost> sums[quad] = {};
+    u32 textures[2] = {};  // Of two columns each.
     if constexpr (Slide) {
-      const s64 below = s64{2 * radius} * pitch;
-      const int fresh = left[x + below];
-      const int stale = left[x - pitch];
-      sum = slot;
-      add<1>(sum, gaps<Cost>(fresh, right + below, match));
-      add<-1>(sum, gaps<Cost>(stale, right - pitch, match));
+      for_slots<quad>([&](int i) { sums[i] = slots[i * space.groups]; });
       if (part == 0)
-        space.textures[column] += distance_between(fresh, cap) - distance_between(stale, cap);
-    } else {
-      LOCKON_UNROLL_BY_8
-      for (s64 at = 0; at <= s64{2 * radius} * pitch; at += pitch) {
-        add<1>(sum, gaps<Cost>(left[x + at], right + at, match));
-        texture += distance_between<int>(left[x + at], cap);
-      }
-      if (part == 0) space.textures[column] = texture;
+        __builtin_memcpy(textures, __builtin_assume_aligned(space.textures + (quad * place), 8),
+                         sizeof textures);
     }
-    slot = sum;
+    const auto take_row = [&]<int Sign>(Fixed<Sign>, s64 at) {
+      const u32 own = bytes_at<1>(left + at, x)[0];
+      const Tuple<u32, 3> others = bytes_at<3>(right + at, match);
+      for_slots<quad>([&](int i) { add<Sign>(sums[i], gaps<Cost>(own, others, i)); });
+      for_slots<2>([&](int i) {
+        const u32 pair = pick_bytes(byte_distances(own, flat), 0, 0x4140 + (0x202 * i));
+        textures[i] = Sign > 0 ? textures[i] + pair : textures[i] - pair;
+      });
+    };
+    if constexpr (Slide) {
+      take_row(Fixed<1>{}, s64{2 * radius} * pitch);
+      take_row(Fixed<-1>{}, -pitch);
+    } else {
+#ifdef __CUDACC__
+#pragma unroll 4
+#endif
+      for (int row = 0; row <= 2 * radius; ++row) take_row(Fixed<1>{}, s64{row} * pitch);
+    }
+    for_slots<quad>([&](int i) { slots[i * space.groups] = sums[i]; });
+    if (part == 0)
+      __builtin_memcpy(__builtin_assume_aligned(space.textures + (quad * place), 8), textures,
+                       sizeof textures);
   });
 }
 
@@ -176,7 +199,7 @@ LOCKON_INLINE void decide_row(Team team, const Plan& plan, const Workspace<Cost>
 template <class Cost, bool Spills>
 LOCKON_INLINE void match_tile(Team team, const Plan& plan, exec::Tile tile) {
   const int radius = plan.job.block / 2;
-  const int span = tile.width + (2 * radius);
+  const int span = round_up(tile.width + (2 * radius), quad);
   std::byte* memory = plan.spill;
   if constexpr (Spills) {
     const s64 row =

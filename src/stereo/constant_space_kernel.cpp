@@ -69,8 +69,16 @@ LOCKON_INLINE void choose_first(Team team, const Plan<T>& plan, exec::Tile tile)
       for (int y = tile.y << number; y < min((tile.y + 1) << number, job.to.height); ++y) {
         const int* left = plan.pixels.row(0, y, tile.image);
         const int* right = plan.pixels.row(1, y, tile.image);
-        LOCKON_UNROLL_BY_8
-        for (int column = x << number; column < min((x + 1) << number, job.to.width); ++column) {
+        int column = x << number;
+        const int end = min((x + 1) << number, job.to.width);
+        // Away from the left border, every match is inside the image.
+        for (; column >= count - 1 && column + 4 <= end; column += 4) {
+          const auto own = load_aligned<4>(left + column);
+          const int* others = right + column - (count - 1) + i;
+          for_values<4>(
+              [&](int j) { sum += data_cost(job, splat_int(own[j]), load_int(others + j)); });
+        }
+        for (; column < end; ++column) {
           const int match = column - (count - 1) + i;
           const Int cost =
               data_cost(job, splat_int(left[column]), load_int(right + max(match, -lanes)));

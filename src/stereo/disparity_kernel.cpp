@@ -6,6 +6,8 @@ namespace lockon {
 namespace LOCKON_TARGET {
 namespace {
 
+constexpr int refine_width = gpu_schedule ? 32 : 128;
+
 /// A tile and its surroundings. What lies outside the image is unknown.
 struct Surroundings {
   const float* disparities;
@@ -24,15 +26,20 @@ LOCKON_INLINE Int color_gap(Int a, Int b) {
   return max(max(gaps & 255, gaps >> 8 & 255), gaps >> 16);
 }
 
+/// The largest difference between a pixel and one of its four neighbors.
+LOCKON_INLINE Float step_at(const Surroundings& around, int at) {
+  const float* here = around.disparities + at;
+  const int offsets[4] = {-around.pitch, -1, around.pitch, 1};
+  Float step{};
+  for_slots<4>([&](int i) { step = max(abs(load(here + offsets[i]) - load(here)), step); });
+  return step;
+}
+
 /// Costs are whole numbers, so that every device makes the same choice.
-LOCKON_INLINE Float refined(const RefineJob& job, const Surroundings& around, int at) {
+LOCKON_INLINE Float best_option(const RefineJob& job, const Surroundings& around, int at) {
   const float* here = around.disparities + at;
   const Float options[5] = {load(here), load(here - around.pitch), load(here - 1),
                             load(here + around.pitch), load(here + 1)};
-  Float step{};
-  for_slots<4>([&](int i) { step = max(abs(options[i + 1] - options[0]), step); });
-  if (true_lanes(step >= job.edge) == 0) return options[0];
-
   const Int color = load_int(around.colors + at);
   const float scale = 255 / job.max_jump;
   Int costs[5] = {};
@@ -55,7 +62,7 @@ LOCKON_INLINE Float refined(const RefineJob& job, const Surroundings& around, in
     best = costs[i + 1] < least ? options[i + 1] : best;
     least = min(costs[i + 1], least);
   });
-  return step >= job.edge ? best : options[0];
+  return best;
 }
 
 LOCKON_INLINE void refine_tile(Team team, const RefineJob& job, exec::Tile tile) {
@@ -65,7 +72,13 @@ LOCKON_INLINE void refine_tile(Team team, const RefineJob& job, exec::Tile tile)
   auto* disparities = team.scratch<float>(rows * pitch);
   auto* colors = team.scratch<int>(rows * pitch);
   auto* weights = team.scratch<int>(256);
-  team.for_items(256, [&](int i) { weights[i] = job.color_weights[i]; });
+  auto* edges = team.scratch<u16>(tile.width * tile.height);
+  auto* edge_count = team.scratch<int>(1);
+  team.for_items(256 / 8, [&](int i) {
+    const auto eight = load_aligned<8>(job.color_weights + (8 * i));
+    for_slots<8>([&](int j) { weights[(8 * i) + j] = eight[j]; });
+    if (i == 0) *edge_count = 0;
+  });
   const int channels = job.image.channels;
   for_cells(team, rows, pitch, [&](int row, int column) {
     const int x = tile.x + column - radius;
@@ -81,21 +94,33 @@ LOCKON_INLINE void refine_tile(Team team, const RefineJob& job, exec::Tile tile)
     disparities[(row * pitch) + column] = disparity;
     colors[(row * pitch) + column] = color;
   });
+  // Few pixels are at an edge, so they are listed first, and then keep all threads busy.
+  const Surroundings around{disparities, colors, weights, pitch};
+  const auto place = [&](int y, int x) { return ((y + radius) * pitch) + x + radius; };
+  const auto put = [&](int y, int x, Float values) {
+    store_as(job.to.row<float>(tile.y + y, tile.image) + tile.x + x, values, tile.width - x);
+  };
   team.for_each(tile.height, round_up(tile.width, lanes), [&](int y, int x) {
-    store_as(
-        job.to.row<float>(tile.y + y, tile.image) + tile.x + x,
-        refined(job, {disparities, colors, weights, pitch}, ((y + radius) * pitch) + x + radius),
-        tile.width - x);
+    if (true_lanes(step_at(around, place(y, x)) >= job.edge) == 0)
+      return put(y, x, load(disparities + place(y, x)));
+    edges[atomic_add(edge_count, 1)] = (y * refine_width) + x;
+  });
+  team.for_items(*edge_count, [&](int i) {
+    const int y = edges[i] / refine_width;
+    const int x = edges[i] % refine_width;
+    const int at = place(y, x);
+    put(y, x,
+        step_at(around, at) >= job.edge ? best_option(job, around, at) : load(disparities + at));
   });
 }
 
 void run_refine(const RefineJob& job, const Stream& stream) {
-  const int width = gpu_schedule ? 16 : 128;
-  const int height = gpu_schedule ? 16 : 32;
+  const int height = gpu_schedule && job.radius > 16 ? 8 : 32;
   const std::size_t cells =
-      std::size_t{1} * (width + (2 * job.radius)) * (height + (2 * job.radius));
-  launch_tiles<refine_tile>(job, {job.to.width, job.to.height, job.to.batch, 4},
-                            {width, height, (8 * cells) + 1024}, stream);
+      std::size_t{1} * (refine_width + (2 * job.radius)) * (height + (2 * job.radius));
+  launch_tiles<refine_tile>(
+      job, {job.to.width, job.to.height, job.to.batch, 4},
+      {refine_width, height, (8 * cells) + (2 * refine_width * height) + 1028}, stream);
 }
 
 /// Each channel is a ramp of the hue.

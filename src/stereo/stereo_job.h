@@ -59,7 +59,7 @@ struct RefineJob {
   int radius;
   float edge;
   float max_jump;
-  std::uint8_t color_weights[256];
+  alignas(8) std::uint8_t color_weights[256];
   std::uint8_t place_weights[most_radius + 1][most_radius + 1];
 };
 

@@ -78,10 +78,14 @@ LOCKON_INLINE void load_channel(Team team, const HogJob& job, const HogLevel& le
     const int x = band.left - 1 + column;
     if (!gpu_schedule && x >= 0 && x + lanes <= level.width) {
       const Int offset = ((lane_index() + x) * channels) + channel;
-      ByteTaps taps;
+      ByteTaps<1> taps;
       taps.aim({offset, offset, offset, offset}, {splat_int(1), Int{}, Int{}, Int{}},
-               level.width * channels);
-      return copy([&](const u8* row) { return to_float(taps.sum(row)); });
+               level.width * channels, 0);
+      return copy([&](const u8* row) {
+        Int values[1];
+        taps.sum(row, values);
+        return to_float(values[0]);
+      });
     }
     int offsets[lanes];
     for (int i = 0; i < lanes; ++i)

@@ -102,12 +102,11 @@ LOCKON_INLINE void sum_columns(Team team, const Plan& plan, const Workspace<Cost
     const int match = x - plan.max_disparity() + (group * part);
     Pack<Cost>* slots = space.sums + (quad * place * space.groups) + part;
     Pack<Cost> sums[quad] = {};
-    u32 textures[2] = {};  // Of two columns each.
+    auto* own_textures = reinterpret_cast<u32*>(space.textures) + (2 * place);
+    Bundle<u32, 2> textures{};  // Of two columns each.
     if constexpr (Slide) {
       for_slots<quad>([&](int i) { sums[i] = slots[i * space.groups]; });
-      if (part == 0)
-        __builtin_memcpy(textures, __builtin_assume_aligned(space.textures + (quad * place), 8),
-                         sizeof textures);
+      if (part == 0) textures = load_aligned<2>(own_textures);
     }
     const auto take_row = [&]<int Sign>(Fixed<Sign>, s64 at) {
       const u32 own = bytes_at<1>(left + at, x)[0];
@@ -128,9 +127,7 @@ LOCKON_INLINE void sum_columns(Team team, const Plan& plan, const Workspace<Cost
       for (int row = 0; row <= 2 * radius; ++row) take_row(Fixed<1>{}, s64{row} * pitch);
     }
     for_slots<quad>([&](int i) { slots[i * space.groups] = sums[i]; });
-    if (part == 0)
-      __builtin_memcpy(__builtin_assume_aligned(space.textures + (quad * place), 8), textures,
-                       sizeof textures);
+    if (part == 0) store_aligned(own_textures, textures);
   });
 }
 

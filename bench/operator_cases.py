@@ -19,6 +19,7 @@ class Inputs:
     def __init__(self, width: int, height: int, put: Callable[[Any], Any]) -> None:
         self.size, self.put = (width, height), put
         self.half, self.larger = (width // 2, height // 2), (width * 3 // 2, height * 3 // 2)
+        self.third, self.small = (width // 3, height // 3), (224, 224)
         self.turn = cv2.getRotationMatrix2D(self.half, 10, 1.1)
 
     @cached_property
@@ -50,6 +51,15 @@ class Inputs:
             "map_y": lambda: np.float32(np.arange(width) * 0.03 + np.arange(height)[:, None] * 0.9),
             "t16": lambda: gray[50:66, 50:66],
             "t64": lambda: gray[50:114, 50:114],
+            "real16": lambda: gray[50:66, 50:66].astype("float32"),
+            "t5": lambda: gray[50:55, 50:55],
+            "deep": lambda: gray.astype("uint16") * 200,
+            "deep_bgr": lambda: host.astype("uint16") * 200,
+            "signed": lambda: gray.astype("int16") - 100,
+            "whole": lambda: gray.astype("int32"),
+            "double": lambda: gray.astype("float64"),
+            "real_bgr": lambda: host.astype("float32") / 255,
+            "planes": lambda: host.transpose(2, 0, 1),
             "color32": lambda: host[50:82, 50:82],
         }
         setattr(self, name, self.put(np.ascontiguousarray(makers[name]())))
@@ -69,7 +79,7 @@ class Case:
 
 def _color(source: str, target: str, image: str, code: int, goal: float = 1) -> Case:
     return Case(
-        f"{source} to {target}",
+        f"{source} to {target}" + (f" {image}" if "_" in image else ""),
         goal,
         lambda i, o: lockon.convert_color(getattr(i, image), source, target, out=o),
         lambda i, o: cv2.cvtColor(getattr(i, image), code, o),
@@ -82,6 +92,36 @@ def _gaussian(image: str, size: int, sigma: float) -> Case:
         2,
         lambda i, o: lockon.gaussian_blur(getattr(i, image), size, sigma, out=o),
         lambda i, o: cv2.GaussianBlur(getattr(i, image), (size, size), sigma, o),
+    )
+
+
+def _box(image: str, size: int) -> Case:
+    return Case(
+        f"box {size} {image}",
+        2,
+        lambda i, o: lockon.box_filter(getattr(i, image), size, out=o),
+        lambda i, o: cv2.blur(getattr(i, image), (size, size), o),
+    )
+
+
+def _pair(name: str, a: str, b: str | float, ours: Any, opencv: Any) -> Case:
+    def operands(i: Any) -> tuple[Any, Any]:
+        return getattr(i, a), getattr(i, b) if isinstance(b, str) else b
+
+    return Case(
+        f"{name} {a} {b}",
+        1,
+        lambda i, o: ours(*operands(i), out=o),
+        lambda i, o: opencv(*operands(i), o),
+    )
+
+
+def _warp(image: str, kind: Any, code: int) -> Case:
+    return Case(
+        f"warp {kind} {image}",
+        1,
+        lambda i, o: lockon.warp_affine(getattr(i, image), i.turn, i.size, kind, out=o),
+        lambda i, o: cv2.warpAffine(getattr(i, image), i.turn, i.size, o, code),
     )
 
 
@@ -167,5 +207,54 @@ CASES = [
     _template("bgr", "color32", "sqdiff", cv2.TM_SQDIFF),
     Case("mean shift", 2, lambda i, o: lockon.mean_shift_filter(i.bgr, out=o), lambda i, o: cv2.pyrMeanShiftFiltering(i.bgr, 10, 20, o, 0), most_cpu_pixels=1 << 17),
     Case("segment", 2, lambda i, o: lockon.mean_shift_segment(i.bgr, out=o), None),
+]
+
+# Other types, strides and parameters, where a cliff might hide.
+MORE_CASES = [
+    _pair("add", "signed", "signed", lockon.add, cv2.add),
+    _pair("add", "whole", "whole", lockon.add, cv2.add),
+    _pair("subtract", "double", "double", lockon.subtract, cv2.subtract),
+    _pair("multiply", "gray", "other", lockon.multiply, cv2.multiply),
+    _pair("multiply", "deep", 0.5, lockon.multiply, cv2.multiply),
+    _pair("divide", "gray", "other", lockon.divide, cv2.divide),
+    _pair("maximum", "gray", 100, lockon.maximum, cv2.max),
+    _pair("absdiff", "gray", 100, lockon.absdiff, cv2.absdiff),
+    Case("compare scalar", 1, lambda i, o: lockon.compare(i.gray, 100, "<", out=o), lambda i, o: cv2.compare(i.gray, 100, cv2.CMP_LT, o)),
+    Case("add regions", 1, lambda i, o: lockon.add(i.gray[:, 1:], i.other[:, :-1], out=o), lambda i, o: cv2.add(i.gray[:, 1:], i.other[:, :-1], o)),
+    Case("threshold real", 1, lambda i, o: lockon.threshold(i.real, 100, out=o), lambda i, o: cv2.threshold(i.real, 100, 255, 0, o)),
+    Case("planar to gray", 1, lambda i, o: lockon.convert_color(i.planes.swapaxes(0, 1).swapaxes(1, 2), "bgr", "gray", out=o), lambda i, o: cv2.cvtColor(cv2.merge(tuple(i.planes)), cv2.COLOR_BGR2GRAY, o)),
+    Case("threshold a channel", 1, lambda i, o: lockon.threshold(i.bgr[..., 1], 100, out=o), lambda i, o: cv2.threshold(cv2.extractChannel(i.bgr, 1), 100, 255, 0, o)),
+    _color("bgr", "rgb", "bgr", cv2.COLOR_BGR2RGB),
+    _color("gray", "bgr", "gray", cv2.COLOR_GRAY2BGR),
+    _color("bgra", "gray", "bgra", cv2.COLOR_BGRA2GRAY),
+    _color("ycrcb", "bgr", "bgr", cv2.COLOR_YCrCb2BGR),
+    _color("bgr", "gray", "deep_bgr", cv2.COLOR_BGR2GRAY),
+    _color("bgr", "hsv", "real_bgr", cv2.COLOR_BGR2HSV, 2),
+    Case("sum bgr", 1, lambda i, o: lockon.sum(i.bgr, out=o), lambda i, o: cv2.sumElems(i.bgr)),
+    Case("min max masked real", 1, lambda i, o: lockon.min_max(i.real, i.mask, out=o), lambda i, o: cv2.minMaxLoc(i.real, i.mask)),
+    Case("integral real", 1, lambda i, o: lockon.integral(i.real, out=o), lambda i, o: cv2.integral(i.real, o)),
+    Case("integral bgr", 1, lambda i, o: lockon.integral(i.bgr, out=o), lambda i, o: cv2.integral(i.bgr, o)),
+    _gaussian("bgr", 5, 0),
+    _gaussian("gray", 15, 3),
+    _gaussian("deep", 5, 1),
+    _gaussian("real", 3, 0),
+    _gaussian("real", 61, 10),
+    _box("bgr", 3),
+    _box("real", 15),
+    _box("gray", 151),
+    Case("sobel real", 2, lambda i, o: lockon.sobel(i.real, 0, 1, out=o), lambda i, o: cv2.Sobel(i.real, cv2.CV_32F, 0, 1, o)),
+    Case("canny bgr l2", 2, lambda i, o: lockon.canny(i.bgr, 20, 120, l2=True, out=o), lambda i, o: cv2.Canny(i.bgr, 20, 120, o, 3, True)),
+    Case("canny aperture 5", 2, lambda i, o: lockon.canny(i.gray, 500, 1200, aperture=5, out=o), lambda i, o: cv2.Canny(i.gray, 500, 1200, o, 5)),
+    Case("harris 4 5 real", 2, lambda i, o: lockon.corner_harris(i.real, 4, 5, out=o), lambda i, o: cv2.cornerHarris(i.real, 4, 5, 0.04, o)),
+    _resize("gray", "larger", "nearest", cv2.INTER_NEAREST),
+    _resize("bgr", "third", "linear", cv2.INTER_LINEAR),
+    _resize("bgr", "small", "linear", cv2.INTER_LINEAR),
+    _resize("real", "larger", "linear", cv2.INTER_LINEAR),
+    _resize("bgr", "small", "area", cv2.INTER_AREA),
+    _warp("gray", "nearest", cv2.INTER_NEAREST),
+    _warp("real", "linear", cv2.INTER_LINEAR),
+    Case("inverse dft", 2, lambda i, o: lockon.inverse_dft(i.pairs, out=o), lambda i, o: cv2.idft(i.pairs, o)),
+    _template("gray", "t5", "sqdiff", cv2.TM_SQDIFF),
+    _template("real", "real16", "ccoeff_normed", cv2.TM_CCOEFF_NORMED),
 ]
 # fmt: on

@@ -30,7 +30,12 @@ GPU_GOALS = {
     ("sum", "4K"): 0.016,
     ("min max", "4K"): 0.018,
 }
-REDUCTIONS = {"sum": 1, "sum of squares f32": 1, "count non-zero": 1, "min max": 6}
+# The shapes of their results.
+REDUCTIONS = {
+    **dict.fromkeys(["sum", "sum of squares f32", "count non-zero"], (1, 1)),
+    **dict.fromkeys(["min max", "min max masked real"], (1, 6)),
+    "sum bgr": (1, 1, 3),
+}
 
 Timer = Callable[[int], float]
 
@@ -103,7 +108,10 @@ class Gpu:
         self.torch = torch = importlib.import_module("torch")
         lockon = importlib.import_module("lockon")
         self.wait = torch.cuda.current_stream().synchronize
-        large, one = torch.zeros((2, 1 << 28), dtype=torch.uint8, device="cuda"), self.numbers(1)
+        large, one = (
+            torch.zeros((2, 1 << 28), dtype=torch.uint8, device="cuda"),
+            self.numbers((1, 1)),
+        )
         timers = [
             in_cpp(lambda: lockon.fill(one, 0)),
             in_python(lambda: large[0].copy_(large[1]), self.wait),
@@ -118,8 +126,8 @@ class Gpu:
     def put(self, array: Any) -> Any:
         return self.torch.from_numpy(array).cuda()
 
-    def numbers(self, count: int) -> Any:
-        return self.torch.zeros((1, count), dtype=self.torch.float64, device="cuda")
+    def numbers(self, shape: tuple[int, ...]) -> Any:
+        return self.torch.zeros(shape, dtype=self.torch.float64, device="cuda")
 
     def row(self, case: Any, inputs: Any, size: str, seconds: float) -> Row:
         watched = Watched(inputs)
@@ -147,6 +155,7 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
     parser.add_argument("--only", default="", help="a regular expression for the operators' names")
+    parser.add_argument("--more", action="store_true", help="other types and parameters too")
     parser.add_argument("--seconds", type=float, default=0.1, help="for each row")
     options = parser.parse_args()
     if options.build:
@@ -156,10 +165,11 @@ def main() -> None:
     cases.cv2.setNumThreads(options.threads)
     gpu = Gpu() if options.device == "cuda" else None
 
+    listed = cases.CASES + (cases.MORE_CASES if options.more else [])
     rows = []
     for size in options.sizes:
         inputs = cases.Inputs(*SIZES[size], gpu.put if gpu else lambda array: array)
-        for case in filter(lambda case: re.search(options.only, case.name), cases.CASES):
+        for case in filter(lambda case: re.search(options.only, case.name), listed):
             if gpu:
                 rows.append((case.name, size, gpu.row(case, inputs, size, options.seconds)))
             elif times := cpu_row(case, inputs, options.seconds):
@@ -170,10 +180,10 @@ def main() -> None:
         return row.goal / (row.cpp if gpu else row.python)
 
     titles = "".join(f"{title:>9}" for title in ["C++ ms", "Python", "peer", "goal"])
-    print(f"{'operator':27}{'size':9}{'ratio':>6}{titles}")
+    print(f"{'operator':31}{'size':9}{'ratio':>6}{titles}")
     for name, size, row in sorted(rows, key=lambda each: ratio(each[2])):
         cells = "".join(f"{value:9.4f}" if value else f"{'-':>9}" for value in row[:4])
-        print(f"{name:27}{size:9}{ratio(row):6.2f}{cells}  {row.peer_name}")
+        print(f"{name:31}{size:9}{ratio(row):6.2f}{cells}  {row.peer_name}")
     print(f"{sum(ratio(row) >= 1 for *_, row in rows)} of {len(rows)} meet their goal")
 
 

@@ -50,8 +50,8 @@ void outline(const ImageView& picture, const ImageView& labels) {
   for (const int down : {0, 1}) {
     const int width = labels.width - 1 + down;
     const int height = labels.height - down;
-    compare(labels.region(0, 0, width, height), labels.region(1 - down, down, width, height), border,
-            Comparison::not_equal);
+    compare(labels.region(0, 0, width, height), labels.region(1 - down, down, width, height),
+            border, Comparison::not_equal);
     fill(picture.region(0, 0, width, height), 255, border);
   }
 }
@@ -82,14 +82,16 @@ int find(const FindArguments& arguments) {
     fail("--threshold is {}: expected a score from -1 to 1", *arguments.threshold);
   }
   check_output(arguments.output, {arguments.image, arguments.pattern});
-  check_output(arguments.scores, {arguments.image, arguments.pattern, arguments.output.value_or("")});
+  check_output(arguments.scores,
+               {arguments.image, arguments.pattern, arguments.output.value_or("")});
   const Image image = read_image(arguments.image);
   const Image pattern = read_image(arguments.pattern);
 
   Image scores;
   match_template(copy_to(comparable(image, pattern), device),
                  copy_to(comparable(pattern, image), device), scores, method);
-  const int count = arguments.count.value_or(arguments.threshold ? std::numeric_limits<int>::max() : 1);
+  const int count =
+      arguments.count.value_or(arguments.threshold ? std::numeric_limits<int>::max() : 1);
   const ImageView& size = pattern;
   const std::vector<TemplateMatch> matches =
       best_matches(scores, size.width, size.height, method, count, arguments.threshold);
@@ -102,7 +104,8 @@ int find(const FindArguments& arguments) {
   }
   std::string rows = "x,y,w,h,score\n";
   for (const TemplateMatch& match : matches) {
-    rows += std::format("{},{},{},{},{:.4f}\n", match.x, match.y, size.width, size.height, match.score);
+    rows +=
+        std::format("{},{},{},{},{:.4f}\n", match.x, match.y, size.width, size.height, match.score);
   }
   std::ignore = io::File::create("-").write(rows);
   return 0;

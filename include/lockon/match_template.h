@@ -12,7 +12,7 @@ namespace lockon {
 /// How a window W of the image is scored against the template T. Each `_normed` form divides by the
 /// lengths of the two things compared.
 enum class TemplateMethod : std::uint8_t {
-  sqdiff,  ///< The sum of (W - T)^2. It is never negative, and the lowest is best.
+  sqdiff,         ///< The sum of (W - T)^2. It is never negative, and the lowest is best.
   sqdiff_normed,  ///< From 0 to 1. It is 1 where W or T is black.
   ccorr,          ///< The sum of W T.
   ccorr_normed,   ///< From -1 to 1. It is 0 where W or T is black.

@@ -8,8 +8,8 @@
 namespace lockon {
 
 /// Each pixel moves to the mean position and color of the pixels within both radii of it, again and
-/// again. It stops once it stays in place, or its step in x, plus that in y, plus the square of that
-/// in color, is at most `epsilon`.
+/// again. It stops once it stays in place, or its step in x, plus that in y, plus the square of
+/// that in color, is at most `epsilon`.
 struct MeanShiftOptions {
   int spatial_radius = 10;  ///< Half the side of a square.
   double color_radius = 20;

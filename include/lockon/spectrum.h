@@ -10,7 +10,8 @@
 namespace lockon {
 
 /// The 2D Fourier transform of a real image of one channel or a complex one of two, of any size and
-/// depth. The image is first multiplied by `window`, which is f32 with one channel, if there is one.
+/// depth. The image is first multiplied by `window`, which is f32 with one channel, if there is
+/// one.
 void dft(const ImageView& image, const Output& out, const ImageView& window = {},
          const Stream& stream = {});
 /// Undoes `dft` of a complex image.
@@ -42,8 +43,8 @@ void sum_channels(const ImageView& images, const Output& out, int channels = 0,
 void gaussian_correlation(const ImageView& x, const ImageView& z, const Output& out, int width,
                           double sigma, int channels = 0, const Stream& stream = {});
 
-/// Convolves one channel with a kernel, or with `correlate` does so without turning the kernel. `out`
-/// is f32, and has the places where the whole kernel lies on the image.
+/// Convolves one channel with a kernel, or with `correlate` does so without turning the kernel.
+/// `out` is f32, and has the places where the whole kernel lies on the image.
 void convolve(const ImageView& image, const ImageView& kernel, const Output& out,
               bool correlate = false, const Stream& stream = {});
 

@@ -97,7 +97,9 @@ ImageView Operands::optional_input(const char* name) {
   return {};
 }
 
-ImageView Operands::writable(const char* name) { return keep(call_.writable(next(), name)).image(); }
+ImageView Operands::writable(const char* name) {
+  return keep(call_.writable(next(), name)).image();
+}
 
 std::span<const std::int64_t> Operands::first_shape() const {
   return arrays_[0] ? arrays_[0]->shape() : std::span<const std::int64_t>();
@@ -172,7 +174,9 @@ std::array<int, 2> Operands::pair(const char* name) {
 
 std::vector<double> Operands::numbers(const char* name) { return to_numbers(name, next()); }
 
-Scalar Operands::scalar(const char* name, int channels) { return to_scalar(name, next(), channels); }
+Scalar Operands::scalar(const char* name, int channels) {
+  return to_scalar(name, next(), channels);
+}
 
 std::optional<Depth> Operands::depth(const char* name) {
   const nb::handle value = next();

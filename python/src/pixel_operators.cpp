@@ -14,10 +14,12 @@ namespace {
 /// Numbers, NumPy's among them, and tuples and lists of them.
 bool is_scalar(nb::handle value) {
   PyObject* object = value.ptr();
-  if (PyFloat_Check(object) || PyLong_Check(object) || PyTuple_Check(object) || PyList_Check(object)) {
+  if (PyFloat_Check(object) || PyLong_Check(object) || PyTuple_Check(object) ||
+      PyList_Check(object)) {
     return true;
   }
-  static const nb::handle number = nb::object(nb::module_::import_("numpy").attr("generic")).release();
+  static const nb::handle number =
+      nb::object(nb::module_::import_("numpy").attr("generic")).release();
   return PyType_IsSubtype(Py_TYPE(object), reinterpret_cast<PyTypeObject*>(number.ptr())) != 0;
 }
 
@@ -149,13 +151,15 @@ void bind_polar(nb::module_& module) {
     const std::array given{o.input("x"), o.input("y")};
     const std::array out{o.output(), o.output()};
     const AngleUnit angles = unit(o);
-    return o.run([&] { cartesian_to_polar(given[0], given[1], out[0], out[1], angles, o.stream()); });
+    return o.run(
+        [&] { cartesian_to_polar(given[0], given[1], out[0], out[1], angles, o.stream()); });
   });
   define(module, "polar_to_cartesian", [](Operands& o) {
     const std::array given{o.input("magnitude"), o.input("angle")};
     const std::array out{o.output(), o.output()};
     const AngleUnit angles = unit(o);
-    return o.run([&] { polar_to_cartesian(given[0], given[1], out[0], out[1], angles, o.stream()); });
+    return o.run(
+        [&] { polar_to_cartesian(given[0], given[1], out[0], out[1], angles, o.stream()); });
   });
 }
 

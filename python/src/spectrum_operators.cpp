@@ -61,9 +61,8 @@ void bind_spectrum_operators(nb::module_& module) {
     const int width = o.integer("width");
     const double sigma = o.number("sigma");
     const int channels = o.integer("channels");
-    return o.run([&] {
-      gaussian_correlation(given[0], given[1], out, width, sigma, channels, o.stream());
-    });
+    return o.run(
+        [&] { gaussian_correlation(given[0], given[1], out, width, sigma, channels, o.stream()); });
   });
   define(module, "convolve", [](Operands& o) {
     const std::array given{o.input("image"), o.input("kernel")};

@@ -114,7 +114,8 @@ TEST(Overlap, IsNeverMissed) {
   const auto bytes_of = [](const ImageView& view) {
     std::set<const void*> bytes;
     for (int i = 0; i < view.width * view.height * view.channels; ++i) {
-      bytes.insert(view.at(i % view.width, i / view.width % view.height, i / view.width / view.height));
+      bytes.insert(
+          view.at(i % view.width, i / view.width % view.height, i / view.width / view.height));
     }
     return bytes;
   };

@@ -39,7 +39,8 @@ std::vector<TemplateMatch> best_matches(const ImageView& scores, int width, int 
   const float sign = method <= TemplateMethod::sqdiff_normed ? -1 : 1;
   std::vector<TemplateMatch> candidates =
       peaks(scores, sign, threshold ? sign * static_cast<float>(*threshold) : -INFINITY);
-  std::ranges::stable_sort(candidates, {}, [&](const TemplateMatch& match) { return -sign * match.score; });
+  std::ranges::stable_sort(candidates, {},
+                           [&](const TemplateMatch& match) { return -sign * match.score; });
 
   std::vector<TemplateMatch> kept;
   std::vector<bool> taken(static_cast<std::size_t>(scores.width) * scores.height);

@@ -29,7 +29,8 @@ TemplateMethod parse_template_method(std::string_view name) {
                                                   "ccorr_normed", "ccoeff",        "ccoeff_normed"};
   const auto* found = std::ranges::find(names, name);
   if (found == names.end()) {
-    fail("unknown method '{}': expected sqdiff, ccorr or ccoeff, each with or without _normed", name);
+    fail("unknown method '{}': expected sqdiff, ccorr or ccoeff, each with or without _normed",
+         name);
   }
   return static_cast<TemplateMethod>(found - names.begin());
 }

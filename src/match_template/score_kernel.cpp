@@ -78,11 +78,13 @@ LOCKON_INLINE void score_tile(Team team, const Plan& given, exec::Tile tile) {
     }
     const double difference = squares - (2 * products) + energy;
     const double centered = method >= ccoeff ? products - of_means : products;
-    const auto plain = static_cast<float>(method > sqdiff_normed ? centered : (difference < 0 ? 0 : difference));
+    const auto plain =
+        static_cast<float>(method > sqdiff_normed ? centered : (difference < 0 ? 0 : difference));
     const double size = method >= ccoeff ? squares - (of_sums * share) : squares;
     const float ratio = plain * inverse_length / sqrt(static_cast<float>(size));
     const float bounded = ratio > 1 ? 1 : (ratio < -1 ? -1 : ratio);
-    const float normed = (size <= flat) | (length <= 0) ? (method == sqdiff_normed ? 1 : 0) : bounded;
+    const float normed =
+        (size <= flat) | (length <= 0) ? (method == sqdiff_normed ? 1 : 0) : bounded;
     score = static_cast<int>(method) % 2 == 0 ? plain : normed;
   });
 }
@@ -103,7 +105,8 @@ void run_score(const ScoreJob& job, const Stream& stream) {
   exec::run(IntegralJob{job.image, sums, false}, stream);
   exec::run(IntegralJob{job.image, plan.squares, true}, stream);
   with_value<1, 2, 3, 4>(job.image.channels, [&]<int C>(Fixed<C>) {
-    launch_tiles<score_tile<C>>(plan, {job.scores.width, job.scores.height, job.scores.batch, 0.7F * C},
+    launch_tiles<score_tile<C>>(plan,
+                                {job.scores.width, job.scores.height, job.scores.batch, 0.7F * C},
                                 {gpu_schedule ? 128 : 4096, 8}, stream);
   });
 }

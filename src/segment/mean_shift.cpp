@@ -23,7 +23,8 @@ MeanShiftJob start(exec::Operation& op, const ImageView& image, const Output& ou
   return {.from = from,
           .to = op.output(out, "out", from.shape(), exec::Writes::in_place),
           .radius = radius,
-          .squared_color_radius = static_cast<int>(std::lrint(std::min(color_radius * color_radius, 1e6))),
+          .squared_color_radius =
+              static_cast<int>(std::lrint(std::min(color_radius * color_radius, 1e6))),
           .iterations = iterations,
           .epsilon = static_cast<int>(std::min(epsilon, 1e6))};
 }

@@ -123,7 +123,9 @@ LOCKON_INLINE Sums sum_window(const u32* corner, s64 pitch, int width, int heigh
     terms[5] += Int(running & 0xffff);
   }
   const int count = total(terms[0]);
-  return {count, {total(terms[1]), total(terms[2]), total(terms[3])}, total(terms[4]),
+  return {count,
+          {total(terms[1]), total(terms[2]), total(terms[3])},
+          total(terms[4]),
           (height * count) - total(terms[5])};
 }
 
@@ -138,10 +140,9 @@ LOCKON_INLINE void shift_pixel(const Plan& plan, int start_x, int start_y, int i
   for (int iteration = 0; iteration < job.iterations; ++iteration) {
     const int left = max(x - job.radius, 0);
     const int top = max(y - job.radius, 0);
-    const Sums sums = sum_window(words.row<u32>(top, image) + left, words.width,
-                                 min(x + job.radius + 1, words.width) - left,
-                                 min(y + job.radius + 1, words.height) - top, color,
-                                 job.squared_color_radius);
+    const Sums sums = sum_window(
+        words.row<u32>(top, image) + left, words.width, min(x + job.radius + 1, words.width) - left,
+        min(y + job.radius + 1, words.height) - top, color, job.squared_color_radius);
     if (sums.count == 0) break;
     const double share = 1.0 / sums.count;
     const auto mean = [&](int sum, int origin) {
@@ -184,8 +185,8 @@ void run_mean_shift(const MeanShiftJob& job, const Stream& stream) {
   with_value<1, 3, 4>(job.from.channels, [&]<int C>(Fixed<C>) {
     map_pixels<In<u8, C>, Out<u32>>(Pack<C>{}, {job.from, words}, 0.2F, stream);
   });
-  launch_cells<shift_pixel>(plan, {words.width, words.height, words.batch, 50.0F + (10.0F * job.radius)},
-                            stream);
+  launch_cells<shift_pixel>(
+      plan, {words.width, words.height, words.batch, 50.0F + (10.0F * job.radius)}, stream);
 }
 
 }  // namespace

@@ -37,7 +37,9 @@ struct Sheet {
   [[nodiscard]] LOCKON_INLINE u32 member(int x, int y) const {
     return (static_cast<u32>(y) * width) + x + 1;
   }
-  [[nodiscard]] LOCKON_INLINE Region& region(u32 set) const { return plan.regions[first + set - 1]; }
+  [[nodiscard]] LOCKON_INLINE Region& region(u32 set) const {
+    return plan.regions[first + set - 1];
+  }
   [[nodiscard]] LOCKON_INLINE Tuple<u64, 4>& totals(u32 set) const {
     return plan.totals[first + set - 1];
   }
@@ -112,7 +114,8 @@ LOCKON_INLINE void offer_borders(const Plan& plan, int x, int y, int image) {
   const auto offer = [&](int other_x, int other_y) {
     const u32 other = sheet.set_at(other_x, other_y);
     if (other == set) return;
-    atomic_min(&region.best, (static_cast<u64>(sheet.contrast(x, y, other_x, other_y)) << 32) | other);
+    atomic_min(&region.best,
+               (static_cast<u64>(sheet.contrast(x, y, other_x, other_y)) << 32) | other);
   };
   offer(max(x - 1, 0), y);
   offer(min(x + 1, sheet.width - 1), y);

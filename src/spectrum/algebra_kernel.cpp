@@ -31,7 +31,9 @@ struct Quotient {
 };
 
 struct SquaredMagnitude {
-  LOCKON_INLINE void operator()(const float* a, float* to) const { *to = square(a[0]) + square(a[1]); }
+  LOCKON_INLINE void operator()(const float* a, float* to) const {
+    *to = square(a[0]) + square(a[1]);
+  }
 };
 
 void run_spectra(const SpectraJob& job, const Stream& stream) {
@@ -42,7 +44,8 @@ void run_spectra(const SpectraJob& job, const Stream& stream) {
   if (job.kind == Kind::squared_magnitude) {
     map_pixels<Pair, Out<float>>(SquaredMagnitude{}, {job.a, job.to}, cost, stream);
   } else if (job.kind == Kind::divide) {
-    map_pixels<Pair, Pair, Out<float, 2>>(Quotient{job.factor}, {job.a, job.b, job.to}, cost, stream);
+    map_pixels<Pair, Pair, Out<float, 2>>(Quotient{job.factor}, {job.a, job.b, job.to}, cost,
+                                          stream);
   } else if (job.add) {
     map_pixels<Pair, Pair, InOut<float, 2>>(Product<true>{job.factor, sign}, {job.a, job.b, job.to},
                                             cost, stream);
@@ -107,7 +110,8 @@ LOCKON_INLINE void norm_tile(Team team, const NormJob& job, exec::Tile tile) {
     for (int y = worker; y < spectrum.height; y += reducers) {
       const float* row = spectrum.row<float>(y, tile.image);
       sum += square<double>(row[0]) + square<double>(row[1]);
-      if (job.width % 2 == 0) sum += square<double>(row[job.width]) + square<double>(row[job.width + 1]);
+      if (job.width % 2 == 0)
+        sum += square<double>(row[job.width]) + square<double>(row[job.width + 1]);
     }
     return sum;
   });

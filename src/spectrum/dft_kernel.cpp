@@ -64,7 +64,8 @@ LOCKON_INLINE void read_rows(const Team& team, const Pass& pass, int top, int im
 }
 
 template <class At>
-LOCKON_INLINE void write_rows(const Team& team, const Pass& pass, int top, int image, const At& at) {
+LOCKON_INLINE void write_rows(const Team& team, const Pass& pass, int top, int image,
+                              const At& at) {
   team.for_each(clamp(pass.to.height - top, 0, pass.width), pass.to.values(), [&](int line, int i) {
     pass.to.row<float>(top + line, image)[i] = at(i)[line] * pass.scale;
   });
@@ -108,7 +109,8 @@ LOCKON_INLINE void read_rows(const Team& /*team*/, const Pass& pass, int top, in
     }
     alignas(64) float turned[lanes * lanes];
     transpose_tile(source, static_cast<int>(pitch), turned, lanes);
-    for (int i = 0; i < min(lanes, count - first); ++i) store(at(first + i), load(turned + (i * lanes)));
+    for (int i = 0; i < min(lanes, count - first); ++i)
+      store(at(first + i), load(turned + (i * lanes)));
   }
 }
 
@@ -197,8 +199,9 @@ LOCKON_INLINE void transform_tile(Team team, const Pass& pass, exec::Tile tile) 
   auto* nothing = team.scratch<float>(width);
   const int top = tile.x;
   const int index = top / (pass.kind >= Kind::from_real_rows ? 2 * width : width);
-  float* memory = InScratch ? team.scratch<float>(pass.floats())
-                            : pass.workspace + (((s64{tile.image} * pass.tiles) + index) * pass.floats());
+  float* memory = InScratch
+                      ? team.scratch<float>(pass.floats())
+                      : pass.workspace + (((s64{tile.image} * pass.tiles) + index) * pass.floats());
   const Lines lines = Lines::in(memory, transform.smooth, width);
   const Lines spare = Lines::in(memory + (pass.floats() / 2), transform.smooth, width);
   const s64 to_imaginary = lines.values.im - lines.values.re;
@@ -237,13 +240,15 @@ LOCKON_INLINE void transform_tile(Team team, const Pass& pass, exec::Tile tile) 
     const exec::Plane to = pass.to;
     lines.for_each(team, to.height, [&](int y, int line) {
       if (line >= tile.width) return;
-      write_pairs(to.row<float>(y, tile.image) + (2 * (tile.x + line)), lines.get(y, line), tile.width);
+      write_pairs(to.row<float>(y, tile.image) + (2 * (tile.x + line)), lines.get(y, line),
+                  tile.width);
     });
   } else if (pass.kind == Kind::complex_rows) {
     write_rows(team, pass, top, tile.image, [&](int i) { return part_at(i >> 1, i & 1); });
   } else if (pass.kind == Kind::to_real_rows) {
     for (int row = 0; row < 2; ++row) {
-      write_rows(team, pass, top + (row * width), tile.image, [&](int i) { return part_at(i, row); });
+      write_rows(team, pass, top + (row * width), tile.image,
+                 [&](int i) { return part_at(i, row); });
     }
   } else {
     team.for_items(width, [&](int line) { nothing[line] = 0; });
@@ -270,7 +275,8 @@ void run_pass(Pass pass, const Stream& stream) {
   const Cells cells{count, 1, pass.to.batch, 0.7F * pass.transform.smooth / pairing};
   const std::size_t bytes = pass.floats() * sizeof(float);
   if (!gpu_schedule || pass.floats() <= most_floats) {
-    return launch_tiles<transform_tile<true>>(pass, cells, {pass.width * pairing, 1, bytes}, stream);
+    return launch_tiles<transform_tile<true>>(pass, cells, {pass.width * pairing, 1, bytes},
+                                              stream);
   }
   if constexpr (gpu_schedule) {
     pass.tiles = divide_up(count, pairing);
@@ -323,8 +329,8 @@ void run_dft(const DftJob& job, const Stream& stream) {
   const bool real = job.image.channels == 1;
   if (job.inverse) {
     if (job.height > 1) along(Kind::columns, job.spectrum, job.between, 1);
-    along(real ? Kind::to_real_rows : Kind::complex_rows, job.height > 1 ? job.between : job.spectrum,
-          job.image, 1.0 / job.width / job.height);
+    along(real ? Kind::to_real_rows : Kind::complex_rows,
+          job.height > 1 ? job.between : job.spectrum, job.image, 1.0 / job.width / job.height);
     return;
   }
   exec::Plane rows = job.spectrum;

@@ -1,8 +1,8 @@
 #pragma once
 
 // The DFT of lines of any length, side by side in a team's memory, one to a lane. Passes of the
-// short transforms of fft.h run in place. A length with a prime factor above 7 becomes a convolution
-// of a smooth length (Bluestein 1970).
+// short transforms of fft.h run in place. A length with a prime factor above 7 becomes a
+// convolution of a smooth length (Bluestein 1970).
 
 #include "exec/launch.h"
 #include "pixel/circle.h"
@@ -17,9 +17,9 @@ struct Transform {
   int smooth;  ///< The length of the passes.
   int passes;
   u8 radices[20];
-  int* places;        ///< Where each input of the passes goes.
-  float* roots;       ///< Cosines, then from `padded()` sines, of -k / smooth turns.
-  float* chirp;       ///< For a convolution: complex values, and
+  int* places;       ///< Where each input of the passes goes.
+  float* roots;      ///< Cosines, then from `padded()` sines, of -k / smooth turns.
+  float* chirp;      ///< For a convolution: complex values, and
   float* chirp_dft;  ///< the spectrum of their conjugates, laid out cyclically.
 
   [[nodiscard]] LOCKON_ANYWHERE bool convolves() const { return smooth != length; }
@@ -75,7 +75,8 @@ struct Transform {
     float turns[lanes];
     for (int i = 0; i < lanes; ++i) {
       const s64 k = min(first + i, smooth - first - i);
-      turns[i] = static_cast<float>((((k * k) + length) % (2LL * length)) - length) / to_float(2 * length);
+      turns[i] =
+          static_cast<float>((((k * k) + length) % (2LL * length)) - length) / to_float(2 * length);
     }
     const Tuple<Float, 2> unit = on_circle(load(turns));
     for (int i = 0; i < lanes; ++i) {

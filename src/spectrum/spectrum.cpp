@@ -24,7 +24,8 @@ void check_size(const exec::Operation& op, const char* name, int width, int heig
              limits::dft_side);
 }
 
-void check_width(const exec::Operation& op, const ImageView& spectrum, const char* name, int width) {
+void check_width(const exec::Operation& op, const ImageView& spectrum, const char* name,
+                 int width) {
   check_size(op, name, width, spectrum.height);
   op.require((width / 2) + 1 == spectrum.width,
              "`width` is {}: expected {} or {}, since `{}` has {} columns", width,
@@ -35,7 +36,8 @@ void check_width(const exec::Operation& op, const ImageView& spectrum, const cha
 ImageShape grouped(const exec::Operation& op, const ImageView& images, int channels) {
   if (channels == 0) channels = std::max(images.batch, 1);
   op.require(channels > 0 && images.batch % channels == 0,
-             "`channels` is {}: expected a divisor of the batch's size, {}", channels, images.batch);
+             "`channels` is {}: expected a divisor of the batch's size, {}", channels,
+             images.batch);
   ImageShape shape = images.shape();
   shape.batch /= channels;
   return shape;

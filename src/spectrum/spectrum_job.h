@@ -12,7 +12,8 @@ struct DftJob {
   exec::Plane image;  ///< Real if it has one channel.
   exec::Plane window;
   exec::Plane spectrum;
-  exec::Plane between;  ///< For a real inverse: a spectrum with the image's rows. May be `spectrum`.
+  exec::Plane
+      between;  ///< For a real inverse: a spectrum with the image's rows. May be `spectrum`.
   int width;
   int height;
   bool inverse;

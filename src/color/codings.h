@@ -44,6 +44,12 @@ struct Rgb {
   LOCKON_INLINE Color<T> decode(const T* p) const {
     if constexpr (Channels == 1) {
       return {p[0], p[0], p[0], white<T>};
+    } else if constexpr (Channels == 4 && sizeof(T) == 1 && lanes > 1) {
+      // Compilers do not vectorize three loads of every four.
+      u32 word = 0;
+      __builtin_memcpy(&word, p, sizeof word);
+      const auto byte = [&](int shift) { return static_cast<T>(word >> shift); };
+      return {byte(red_first ? 0 : 16), byte(8), byte(red_first ? 16 : 0), byte(24)};
     } else {
       const T first = p[0];
       const T third = p[2];

@@ -34,20 +34,26 @@ void corners(const char* name, const ImageView& image, const Output& out, bool h
                       .k = static_cast<float>(k),
                       .harris = harris});
   };
-  if (aperture == 3 && (block == 2 || block == 3 || block == 5)) {
+  const bool fits = block <= CornersJob::most_block;
+  if (aperture == 3 && fits) {
     step(Step::all, from, {}, to);
+    return op.finish();
+  }
+  const ImageView dx = op.scratch(to.shape());
+  const ImageView dy = op.scratch(to.shape());
+  const FilterOptions derivative{.depth = Depth::f32, .scale = scale, .border = border};
+  for (const int axis : {0, 1}) {
+    const ImageView& result = axis == 0 ? dx : dy;
+    if (aperture > 0) sobel(from, result, 1 - axis, axis, aperture, derivative, op.stream());
+    if (aperture < 0) scharr(from, result, 1 - axis, axis, derivative, op.stream());
+  }
+  if (fits) {
+    step(Step::all, dx, dy, to);
     return op.finish();
   }
   const ImageView products = op.scratch(to.shape().with_pixels(3, Depth::f32));
   const ImageView sums = op.scratch(products.shape());
-  const ImageView dy = ImageView::packed(sums.data, to.shape(), to.device);
-  const FilterOptions derivative{.depth = Depth::f32, .scale = scale, .border = border};
-  for (const int axis : {0, 1}) {
-    const ImageView& result = axis == 0 ? to : dy;
-    if (aperture > 0) sobel(from, result, 1 - axis, axis, aperture, derivative, op.stream());
-    if (aperture < 0) scharr(from, result, 1 - axis, axis, derivative, op.stream());
-  }
-  step(Step::products, to, dy, products);
+  step(Step::products, dx, dy, products);
   box_filter(products, sums, {.width = block, .normalize = false, .border = border}, op.stream());
   step(Step::response, sums, {}, to);
   op.finish();

@@ -8,8 +8,10 @@
 namespace lockon {
 
 struct CornersJob {
+  static constexpr int most_block = 13;  ///< For `Step::all`.
+
   enum class Step : std::uint8_t {
-    all,       ///< From the image, for aperture 3 and a block of 2, 3 or 5.
+    all,       ///< From the derivatives `from` and `dy`, or for aperture 3 the image `from`.
     products,  ///< From the derivatives `from` and `dy` to three channels.
     response,  ///< From the sums of those.
   };

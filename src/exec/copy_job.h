@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "exec/plane.h"
 #include "lockon/image.h"
 
 namespace lockon::exec {
@@ -10,6 +11,13 @@ namespace lockon::exec {
 struct CopyJob {
   ImageView from;
   ImageView to;
+};
+
+/// Splits pixels into planes of one channel, or merges them.
+struct ChannelsJob {
+  Plane whole;
+  Plane parts[4];
+  bool split;
 };
 
 /// Writes bytes that travel in the launch itself.

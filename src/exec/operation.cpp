@@ -123,7 +123,7 @@ void Operation::check(const ImageView& image, const char* name) {
   require(image.channels >= 1 && image.channels <= 4, "`{}` has {} channels: expected 1 to 4", name,
           image.channels);
   require(image.data != nullptr || image.empty(), "`{}` has no data", name);
-  std::int64_t offsets = reinterpret_cast<std::intptr_t>(image.data);
+  auto offsets = reinterpret_cast<std::intptr_t>(image.data);
   for (const auto [count, stride] : axes(image)) offsets |= count > 1 ? stride : 0;
   require(image.empty() || (offsets & (size_of(image.depth) - 1)) == 0,
           "`{}` is not aligned: expected its address and strides to be multiples of {} bytes", name,

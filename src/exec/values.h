@@ -2,14 +2,14 @@
 
 // Values of any depth in the kernels of operators.
 //
-//   saturate<T>(v)                    a scalar, rounded to even and clamped to T. NaN gives T's
-//   least load_aligned<N>(p), store_aligned N values of a GPU thread, in as few accesses as their
-//   size allows load_float(p), load_int(p)        `lanes` neighboring values of any depth up to 32
-//   bits store_as(p, v)                    the reverse, with saturation dot_bytes(sum, a, b) sum +
-//   the products of a's four unsigned and b's signed bytes atomic_add, _min, _swap_if, _read on
-//   memory that other teams use in the same launch
+// saturate<T>(v)           a scalar, rounded to even and clamped to T. NaN gives T's least
+// load_aligned<N>(p)       N values of a GPU thread, in as few accesses as their size allows
+// load_float, load_int     `lanes` neighboring values of any depth up to 32 bits
+// store_as(p, v)           the reverse, with saturation
+// Vector<T>, load_as<T>    `per_vector<T>` values: a full vector on a CPU, and one on a GPU
+// dot_bytes(sum, a, b)     sum + the products of a's four unsigned and b's four signed bytes
+// atomic_add and its like  on memory that other teams use in the same launch
 
-#include <bit>
 #include <cstdint>
 #include <limits>
 #include <type_traits>
@@ -298,7 +298,25 @@ LOCKON_INLINE T atomic_min(T* at, T value) {
 }
 #endif
 
+template <class T>
+inline constexpr int per_vector = lanes == 1 ? 1 : 4 * lanes / sizeof(T);
+
 #if LOCKON_LANES == 1
+
+template <class T>
+using Vector = T;
+
+template <class To, class From>
+LOCKON_INLINE To load_as(const From* from) {
+  return static_cast<To>(*from);
+}
+
+template <class T>
+LOCKON_INLINE void store_vector(T* to, T value) {
+  *to = value;
+}
+
+LOCKON_INLINE bool any(Int bits) { return bits != 0; }
 
 template <class T>
 LOCKON_INLINE Int load_int(const T* from) {

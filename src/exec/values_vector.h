@@ -17,7 +17,7 @@ struct VectorOf {
 }  // namespace detail
 
 /// `N` values of `T` in vector registers. By default they fill one.
-template <class T, int N = 4 * lanes / sizeof(T)>
+template <class T, int N = per_vector<T>>
 using Vector = detail::VectorOf<T, N>::Type;
 
 template <class V>
@@ -54,6 +54,52 @@ LOCKON_INLINE Int load_int(const T* from) {
   } else {
     return __builtin_convertvector(load_vector<Vector<T, lanes>>(from), Int);
   }
+}
+
+/// As many values as fill a vector of `To`, which is no narrower.
+template <class To, class From>
+LOCKON_INLINE Vector<To> load_as(const From* from) {
+  if constexpr (sizeof(To) == 4 && sizeof(From) < 4) {
+    return __builtin_convertvector(load_int(from), Vector<To>);
+#if LOCKON_LANES == 16
+  } else if constexpr (sizeof(To) == 2 && std::is_same_v<From, u8>) {
+    return Vector<To>(_mm512_cvtepu8_epi16(load_vector<__m256i>(from)));
+  } else if constexpr (std::is_same_v<To, double> && std::is_same_v<From, float>) {
+    return _mm512_maskz_cvtps_pd(0xff, load_vector<__m256>(from));
+#elif LOCKON_LANES == 8
+  } else if constexpr (sizeof(To) == 2 && std::is_same_v<From, u8>) {
+    return Vector<To>(_mm256_cvtepu8_epi16(load_vector<__m128i>(from)));
+  } else if constexpr (std::is_same_v<To, double> && std::is_same_v<From, float>) {
+    return _mm256_cvtps_pd(load_vector<__m128>(from));
+#endif
+  } else if constexpr (sizeof(To) == 8 && sizeof(From) < 4) {
+    const auto narrow = load_vector<Vector<From, per_vector<To>>>(from);
+    Vector<From, lanes> padded{};
+    __builtin_memcpy(&padded, &narrow, sizeof narrow);
+    const Int wide = load_int(reinterpret_cast<const From*>(&padded));
+    return __builtin_convertvector(load_vector<Vector<int, lanes / 2>>(&wide), Vector<To>);
+  } else {
+    return __builtin_convertvector(load_vector<Vector<From, per_vector<To>>>(from), Vector<To>);
+  }
+}
+
+LOCKON_INLINE void store_low_bytes(u8* to, Vector<u16> values) {
+  store_vector(to, __builtin_convertvector(values, Vector<u8, 2 * lanes>));
+}
+
+/// The high halves of the products.
+LOCKON_INLINE Vector<u16> multiply_high(Vector<u16> values, u16 factor) {
+  const Vector<u16> factors = factor - Vector<u16>{};
+#if LOCKON_LANES == 16
+  return Vector<u16>(_mm512_mulhi_epu16(__m512i(values), __m512i(factors)));
+#elif LOCKON_LANES == 8
+  return Vector<u16>(_mm256_mulhi_epu16(__m256i(values), __m256i(factors)));
+#else
+  const auto widen = [](Vector<u16> halves) {
+    return __builtin_convertvector(halves, Vector<u32, 2 * lanes>);
+  };
+  return __builtin_convertvector((widen(values) * widen(factors)) >> 16, Vector<u16>);
+#endif
 }
 
 /// Stores the low bits of each lane.

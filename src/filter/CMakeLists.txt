@@ -1,2 +1,2 @@
 target_sources(lockon PRIVATE canny.cpp filter.cpp)
-lockon_operator_kernels(lockon canny_kernel.cpp filter_kernel.cpp)
+lockon_operator_kernels(lockon box_kernel.cpp canny_kernel.cpp filter_kernel.cpp)

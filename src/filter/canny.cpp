@@ -28,7 +28,6 @@ void canny(const ImageView& image, const Output& out, double low, double high,
   };
   CannyJob job{.from = from,
                .to = op.output(out, "out", from.shape().with_pixels(1, Depth::u8)),
-               .parents = op.scratch<std::uint32_t>(pixels * from.batch),
                .low = level(std::min(low, high)),
                .high = level(std::max(low, high)),
                .l2 = options.l2};

@@ -1,24 +1,28 @@
-// Canny's edges. The first launch marks strong and weak ridge pixels. The second joins each weak
-// one to its weak neighbors, and to set 0 if a neighbor is strong. The third keeps those in set 0.
-// So the number of launches is fixed, however long an edge is.
-
-#include <type_traits>
+// Canny's edges. The first launch marks the strong and weak pixels on ridges of the gradient.
+// `Edges` then follows the weak ones from the strong.
 
 #include "exec/launch.h"
-#include "exec/sets.h"
 #include "filter/filter_job.h"
 #include "geometry/load_tile.h"
+
+#if LOCKON_LANES == 1
+#include "filter/canny_sets.h"
+#else
+#include "filter/canny_flood.h"
+#endif
 
 namespace lockon {
 namespace LOCKON_TARGET {
 namespace {
 
-constexpr u8 weak = 1;
-constexpr u8 strong = 255;
+struct Plan {
+  CannyJob job;
+  Edges edges;
+};
 
 /// A CPU's loops run over whole vectors, and may pass the tile's side within the scratch.
 constexpr int step = gpu_schedule ? 1 : 64;
-constexpr int tile_width = gpu_schedule ? 64 : 510;
+constexpr int tile_width = gpu_schedule ? 64 : 448;
 constexpr int tile_height = gpu_schedule ? 32 : 24;
 constexpr int pitch = gpu_schedule ? tile_width + 4 : 576;
 constexpr int plane_size = (tile_height + 4) * pitch;
@@ -35,23 +39,6 @@ LOCKON_INLINE u8 sector_of(s16 dx, s16 dy) {
   const bool steep = static_cast<u16>(y - shallow) > static_cast<u16>(2 * x);
   const u8 diagonal = static_cast<s16>(dx ^ dy) < 0 ? rising : falling;
   return y <= shallow ? u8{along_x} : (steep ? u8{along_y} : diagonal);
-}
-
-/// Calls `visit(x)` for each weak pixel among the `cell_pixels` from `first`.
-constexpr int cell_pixels = gpu_schedule ? 8 : 64;
-
-template <class Visit>
-LOCKON_INLINE void for_weak(const u8* row, int first, int end, const Visit& visit) {
-  u64 bits = equal_bytes<cell_pixels>(row + first, end - first, weak);
-  for (; bits != 0; bits &= bits - 1) visit(first + lowest_bit(bits));
-}
-
-LOCKON_INLINE u32* parents_of(const CannyJob& job, int image) {
-  return job.parents + (s64{image} * job.to.width * job.to.height);
-}
-
-LOCKON_INLINE u32 member_at(const CannyJob& job, int x, int y) {
-  return (static_cast<u32>(y) * job.to.width) + x + 1;
 }
 
 /// The gradient of each pixel in and around the tile, from the channel where it is steepest.
@@ -99,7 +86,8 @@ LOCKON_INLINE void find_gradients(Team team, const CannyJob& job, const exec::Ti
 }
 
 template <class Size>
-LOCKON_INLINE void mark_ridges(Team team, const CannyJob& job, exec::Tile tile) {
+LOCKON_INLINE void mark_ridges(Team team, const Plan& plan, exec::Tile tile) {
+  const CannyJob& job = plan.job;
   auto* __restrict sizes = team.scratch<Size>(plane_size);
   auto* __restrict sectors = team.scratch<u8>(plane_size);
   find_gradients(team, job, tile, sizes, sectors);
@@ -135,66 +123,9 @@ LOCKON_INLINE void mark_ridges(Team team, const CannyJob& job, exec::Tile tile) 
     };
     const bool ridge = tops(1, along_x) | tops(pitch, along_y) | tops(pitch + 1, falling) |
                        tops(pitch - 1, rising);
-    return ridge & (size > low) ? (size > high ? strong : weak) : 0;
+    return ridge & (size > low) ? (size > high ? CannyJob::strong : CannyJob::weak) : 0;
   };
-  u32* parents = parents_of(job, tile.image);
-  const auto start_set = [&](int x, int y) {
-    const u32 member = member_at(job, tile.x + x, tile.y + y);
-    parents[member - 1] = member;
-  };
-  if constexpr (gpu_schedule) {
-    team.for_each(tile.height, tile.width, [&](int y, int x) {
-      const u8 kind = mark(y, x);
-      job.to.row<u8>(tile.y + y, tile.image)[tile.x + x] = kind;
-      if (kind == weak) start_set(x, y);
-    });
-  } else {
-    for (int y = 0; y < tile.height; ++y) {
-      alignas(64) u8 marks[pitch];
-      for_cells(team, 1, round_up(tile.width, step), [&](int, int x) { marks[x] = mark(y, x); });
-      __builtin_memcpy(job.to.row<u8>(tile.y + y, tile.image) + tile.x, marks, tile.width);
-      for (int first = 0; first < tile.width; first += cell_pixels) {
-        for_weak(marks, first, tile.width, [&](int x) { start_set(x, y); });
-      }
-    }
-  }
-}
-
-LOCKON_INLINE void join_weak(const CannyJob& job, int cell, int y, int image) {
-  const exec::Plane& marks = job.to;
-  const u8* row = marks.row<u8>(y, image);
-  for_weak(row, cell * cell_pixels, marks.width, [&](int x) {
-    // At the border these are the pixel itself or another neighbor, which does no harm.
-    const int left = max(x - 1, 0);
-    const int right = min(x + 1, marks.width - 1);
-    const int up = max(y - 1, 0);
-    const u8* above = marks.row<u8>(up, image);
-    const u8* below = marks.row<u8>(min(y + 1, marks.height - 1), image);
-    const int around = above[left] | above[x] | above[right] | row[left] | row[right] |
-                       below[left] | below[x] | below[right];
-    u32* parents = parents_of(job, image);
-    const u32 member = member_at(job, x, y);
-    u32 others[3];
-    int count = 0;
-    // The pixel above touches the other three before this one, and joins them itself.
-    if (y > 0 && above[x] == weak) {
-      others[count++] = member_at(job, x, up);
-    } else {
-      if (x > 0 && (row[left] == weak || above[left] == weak)) {
-        others[count++] = member_at(job, left, row[left] == weak ? y : up);
-      }
-      if (y > 0 && above[right] == weak) others[count++] = member_at(job, right, up);
-    }
-    if (around == strong) others[count++] = 0;
-    for (int i = 0; i < count; ++i) join_sets(parents, member, others[i]);
-  });
-}
-
-LOCKON_INLINE void settle_weak(const CannyJob& job, int cell, int y, int image) {
-  u8* row = job.to.row<u8>(y, image);
-  for_weak(row, cell * cell_pixels, job.to.width, [&](int x) {
-    row[x] = find_set(parents_of(job, image), member_at(job, x, y)) == 0 ? strong : 0;
-  });
+  plan.edges.note(team, tile, mark);
 }
 
 void run_canny(const CannyJob& job, const Stream& stream) {
@@ -202,14 +133,14 @@ void run_canny(const CannyJob& job, const Stream& stream) {
   const Cells pixels{to.width, to.height, to.batch, 0.3F * job.from.channels};
   const int bytes = (job.l2 ? 5 : 3) + (job.dx.data != nullptr ? 4 : 1);
   const Tiling tiling{tile_width, tile_height, std::size_t{plane_size} * bytes};
+  const exec::Scratch memory(Edges::bytes(to), stream);
+  const Plan plan{job, Edges::in(memory.data(), to)};
   if (job.l2) {
-    launch_tiles<mark_ridges<u32>>(job, pixels, tiling, stream);
+    launch_tiles<mark_ridges<u32>>(plan, pixels, tiling, stream);
   } else {
-    launch_tiles<mark_ridges<u16>>(job, pixels, tiling, stream);
+    launch_tiles<mark_ridges<u16>>(plan, pixels, tiling, stream);
   }
-  const Cells cells{divide_up(to.width, cell_pixels), to.height, to.batch, 0.1F * cell_pixels};
-  launch_cells<join_weak>(job, cells, stream);
-  launch_cells<settle_weak>(job, cells, stream);
+  plan.edges.follow(stream);
 }
 
 }  // namespace

@@ -52,14 +52,24 @@ void run_filter(exec::Operation& op, const ImageView& from, const ImageView& to,
   op.run(job);
 }
 
-void filter(exec::Operation& op, const ImageView& image, const Output& out, Weights x, Weights y,
-            const FilterOptions& options, bool truncate = false) {
+struct Images {
+  ImageView from;
+  ImageView to;
+};
+
+Images take_images(exec::Operation& op, const ImageView& image, const Output& out,
+                   std::optional<Depth> wanted) {
   const exec::Depths depths{Depth::u8, Depth::u16, Depth::s16, Depth::f32};
   const ImageView from = op.input(image, "image", depths);
-  const Depth depth = options.depth.value_or(from.depth);
+  const Depth depth = wanted.value_or(from.depth);
   op.require(std::ranges::count(depths, depth) > 0, "`depth` is {}: expected u8, u16, s16 or f32",
              name_of(depth));
-  const ImageView to = op.output(out, "out", from.shape().with_pixels(from.channels, depth));
+  return {from, op.output(out, "out", from.shape().with_pixels(from.channels, depth))};
+}
+
+void filter(exec::Operation& op, const ImageView& image, const Output& out, Weights x, Weights y,
+            const FilterOptions& options, bool truncate = false) {
+  const auto [from, to] = take_images(op, image, out, options.depth);
   run_filter(op, from, to, x, y, options, truncate);
   op.finish();
 }
@@ -137,16 +147,27 @@ void separable_filter(const ImageView& image, const Output& out, Weights weights
 void box_filter(const ImageView& image, const Output& out, const BoxOptions& options,
                 const Stream& stream) {
   exec::Operation op("box_filter", stream);
-  const auto ones = [&](int axis, int size) {
-    check_taps(op, "size", size);
-    const std::span<float> weights = room_for_weights(axis, size);
-    std::ranges::fill(weights, 1.0F);
-    return weights;
-  };
-  filter(op, image, out, ones(0, options.width), ones(1, options.height),
-         {.depth = options.depth,
-          .scale = options.normalize ? 1.0 / options.width / options.height : 1,
-          .border = options.border});
+  const int width = options.width;
+  const int height = options.height;
+  check_taps(op, "size", width);
+  check_taps(op, "size", height);
+  const auto [from, to] = take_images(op, image, out, options.depth);
+  if (to.empty()) return;
+  const double scale = options.normalize ? 1.0 / width / height : 1;
+  const int most_direct = op.device().is_cuda() ? 128 : 18;
+  if (width + height > most_direct && width * from.channels <= BoxJob::most_row_values &&
+      height <= BoxJob::most_height) {
+    op.run(BoxJob{from, to, width, height, static_cast<float>(scale), options.border});
+  } else {
+    const auto ones = [](int axis, int size) {
+      const std::span<float> weights = room_for_weights(axis, size);
+      std::ranges::fill(weights, 1.0F);
+      return weights;
+    };
+    run_filter(op, from, to, ones(0, width), ones(1, height),
+               {.scale = scale, .border = options.border}, false);
+  }
+  op.finish();
 }
 
 void gaussian_blur(const ImageView& image, const Output& out, const GaussianOptions& options,

@@ -20,13 +20,28 @@ struct FilterJob {
   float weights_y[most_taps];
 };
 
+/// Sums over boxes, in time that hardly grows with their size.
+struct BoxJob {
+  static constexpr int most_row_values = 1024;
+  static constexpr int most_height = 32767;  ///< Whose sums of 16 bits fit in 32.
+
+  exec::Plane from;
+  exec::Plane to;
+  int width;
+  int height;
+  float scale;
+  Border border;
+};
+
 struct CannyJob {
+  static constexpr std::uint8_t weak = 1;
+  static constexpr std::uint8_t strong = 255;
+
   exec::Plane from;
   exec::Plane dx;  ///< Without these two, the derivatives have size 3.
   exec::Plane dy;
   exec::Plane to;
-  std::uint32_t* parents;  ///< One for each pixel.
-  int low;                 ///< Squared, for `l2`.
+  int low;  ///< Squared, for `l2`.
   int high;
   bool l2;
 };

@@ -3,8 +3,13 @@
 
 #include "exec/launch.h"
 #include "filter/filter_job.h"
+#include "filter/line.h"
 #include "filter/slide.h"
 #include "geometry/border.h"
+
+#if LOCKON_LANES > 1
+#include "filter/short_filter.h"
+#endif
 
 namespace lockon {
 namespace LOCKON_TARGET {
@@ -141,19 +146,6 @@ LOCKON_INLINE void extend_rows(const Team& team, const Plan& plan, const exec::T
   });
 }
 
-template <class Body>
-LOCKON_INLINE void with_filter_depth(Depth depth, const Body& body) {
-  if (depth == Depth::u8) {
-    body(u8{});
-  } else if (depth == Depth::f32) {
-    body(float{});
-  } else if (depth == Depth::s16) {
-    body(s16{});
-  } else {
-    body(u16{});
-  }
-}
-
 #if LOCKON_LANES == 1
 
 /// A thread slides along `slide_length` pixels, and stores them together.
@@ -262,6 +254,9 @@ LOCKON_INLINE void filter_tile(Team team, const Plan& plan, exec::Tile tile) {
 }
 
 void run_filter(const FilterJob& job, const Stream& stream) {
+#if LOCKON_LANES > 1
+  if (short_filter::run(job, stream)) return;
+#endif
   const int channels = job.from.channels;
   const int halo = job.taps_x / 2 * 2 * channels;
   // A GPU's tile has one run of columns for each thread. A CPU's fits in its first cache.

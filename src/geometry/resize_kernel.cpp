@@ -1,4 +1,4 @@
-#include "exec/launch.h"
+#include "exec/map.h"
 #include "geometry/geometry_job.h"
 
 namespace lockon {
@@ -256,6 +256,37 @@ void start(const ResizeJob& job, const Stream& stream) {
       stream);
 }
 
+/// The mean of each square of four pixels.
+template <int C>
+struct Halve {
+  LOCKON_INLINE void operator()(u8* to, const u8* top, const u8* bottom) const {
+    // Bytes are read in pairs, since compilers do not vectorize groups of six.
+    u16 columns[2 * C];
+    LOCKON_UNROLL
+    for (int i = 0; i < 2 * C; i += 2) {
+      u16 upper = 0;
+      u16 lower = 0;
+      __builtin_memcpy(&upper, top + i, 2);
+      __builtin_memcpy(&lower, bottom + i, 2);
+      columns[i] = (upper & 255) + (lower & 255);
+      columns[i + 1] = (upper >> 8) + (lower >> 8);
+    }
+    LOCKON_UNROLL
+    for (int c = 0; c < C; ++c) to[c] = static_cast<u16>(columns[c] + columns[C + c] + 2) >> 2;
+  }
+};
+
+void halve(const ResizeJob& job, const Stream& stream) {
+  exec::Plane top = job.from;
+  top.row_stride *= 2;
+  exec::Plane bottom = top;
+  bottom.data += job.from.row_stride;
+  with_value<1, 2, 3, 4>(job.to.channels, [&]<int C>(Fixed<C>) {
+    map_pixels<Out<u8, C>, In<u8, 2 * C>, In<u8, 2 * C>>(Halve<C>{}, {job.to, top, bottom},
+                                                         0.1F * C, stream);
+  });
+}
+
 void run_resize(const ResizeJob& job, const Stream& stream) {
   if (job.to.width == 0 || job.to.height == 0) return;
   if (job.interpolation == nearest) {
@@ -264,6 +295,8 @@ void run_resize(const ResizeJob& job, const Stream& stream) {
     if (size == 1) return start<u8, nearest>(job, stream);
     return size == 2 ? start<u16, nearest>(job, stream) : start<float, nearest>(job, stream);
   }
+  const bool half = job.from.width == 2 * job.to.width && job.from.height == 2 * job.to.height;
+  if (half && job.from.depth == Depth::u8) return halve(job, stream);
   with_depth<u8, u16, s16, float>(job.from.depth, [&]<class T>(T) {
     if (job.interpolation == linear) return start<T, linear>(job, stream);
     start<T, area>(job, stream);

@@ -236,10 +236,20 @@ template <class T, int C, bool Linear>
   const WarpJob job = plan.job;
   const bool near = plan.near;
   const u8* base = job.from.row<u8>(0, tile.image);
+  const int stride = near ? static_cast<int>(job.from.row_stride) : 0;
+  constexpr int rows_ahead = 2;
   for (int y = tile.y; y < tile.y + tile.height; ++y) {
     for (int x = tile.x; x < tile.x + tile.width; x += lanes) {
       const int count = min(lanes, tile.x + tile.width - x);
       const Places at = places(job, x, y, tile.image, count);
+      // The hardware cannot foresee a slanted path through the source.
+      const Places later =
+          places(job, x, min(y + rows_ahead, job.to.height - 1), tile.image, count);
+      const Int offsets =
+          (to_int(clamp(later.y + 1, splat(0), splat(job.from.height - 1))) * stride) +
+          (to_int(clamp(later.x, splat(0), splat(job.from.width - 1))) * int{C * sizeof(T)});
+      __builtin_prefetch(base + offsets[0]);
+      __builtin_prefetch(base + offsets[lanes / 2]);
       T* to = job.to.row<T>(y, tile.image) + (x * C);
       if (count == lanes && near && sample_inside<T, C, Linear>(job.from, base, at, to)) continue;
       sample_each<T, C, Linear>(plan, at, tile.image, count, to);
@@ -274,16 +284,22 @@ struct PadPlan {
   BorderPixel outside;
 };
 
+constexpr int pad_rows = 8;
+
 /// The pixels of a tile that lie beside the source, or whose rows are constant, go one by one.
 template <class T>
 LOCKON_INLINE void pad_tile(Team team, const PadPlan& plan, exec::Tile tile) {
-  const PadJob& job = plan.job;
+  const PadJob job = plan.job;
   const int channels = job.from.channels;
-  const auto one_pixel = [&](int y, int x) {
-    const T* pixel =
-        pixel_at<T>(job.from, x - job.left, y - job.top, tile.image, job.border, plan.outside);
+  const auto put = [&](int y, int x, int column) {
+    const int row = border_index(y - job.top, job.from.height, job.border);
+    const T* pixel = (row | column) < 0 ? plan.outside.as<T>()
+                                        : job.from.row<T>(row, tile.image) + (column * channels);
     T* to = job.to.row<T>(y, tile.image) + (x * channels);
-    for (int c = 0; c < channels; ++c) to[c] = pixel[c];
+    LOCKON_UNROLL
+    for (int c = 0; c < 4; ++c) {
+      if (c < channels) to[c] = pixel[c];
+    }
   };
   const int end = tile.x + tile.width;
   const int first = clamp(job.left, tile.x, end);
@@ -307,7 +323,7 @@ LOCKON_INLINE void pad_tile(Team team, const PadPlan& plan, exec::Tile tile) {
     for (int y = tile.y; y < tile.y + tile.height && values > 0; ++y) {
       middle(y, [&](T* to, const T* from) {
         if (from != nullptr) return void(__builtin_memcpy(to, from, values * sizeof(T)));
-        one_pixel(y, first);
+        put(y, first, -1);
         for (int done = channels; done < values; done *= 2) {
           __builtin_memcpy(to + done, to, min(done, values - done) * sizeof(T));
         }
@@ -315,8 +331,13 @@ LOCKON_INLINE void pad_tile(Team team, const PadPlan& plan, exec::Tile tile) {
     }
   }
   if (const int beside = tile.width - (last - first); beside > 0) {
-    for_cells(team, tile.height, beside, [&](int y, int i) {
-      one_pixel(tile.y + y, tile.x + i < first ? tile.x + i : tile.x + i + last - first);
+    constexpr int rows = gpu_schedule ? 1 : pad_rows;
+    team.for_items(divide_up(tile.height, rows) * beside, [&](int item) {
+      const int i = tile.x + (item % beside);
+      const int x = i < first ? i : i + last - first;
+      const int column = border_index(x - job.left, job.from.width, job.border);
+      const int top = tile.y + (item / beside * rows);
+      for (int y = top; y < min(top + rows, tile.y + tile.height); ++y) put(y, x, column);
     });
   }
 }
@@ -326,7 +347,7 @@ void run_pad(const PadJob& job, const Stream& stream) {
     launch_tiles<pad_tile<T>>(
         PadPlan{job, BorderPixel::of(job.value, job.from.depth)},
         {job.to.width, job.to.height, job.to.batch, 0.02F * job.to.channels * sizeof(T)},
-        {gpu_schedule ? 256 : 1 << 16, 8}, stream);
+        {gpu_schedule ? 256 : 1 << 16, pad_rows}, stream);
   });
 }
 

@@ -9,27 +9,39 @@ namespace {
 
 using Kind = ArithmeticJob::Kind;
 
-/// The narrowest type that holds the sum of two values of `T`.
+/// `wrapped`, or the bound on the side of `a` if the sign bit of `overflow` is set.
 template <class T>
-using Wider = std::conditional_t<
-    is_real<T>, T,
-    std::conditional_t<sizeof(T) == 1, s16, std::conditional_t<sizeof(T) == 2, int, s64>>>;
+LOCKON_INLINE T unless(T overflow, T a, T wrapped) {
+  return overflow < 0 ? (a < 0 ? least<T> : most<T>) : wrapped;
+}
 
 // Each function takes two values of `T`, or with a scalar two of `RealFor<T>`.
 
 template <class T>
 struct Add {
   LOCKON_INLINE T operator()(T a, T b) const {
-    if constexpr (std::is_unsigned_v<T>) return min(a, static_cast<T>(~b)) + b;
-    return saturate<T>(static_cast<Wider<T>>(Wider<T>{a} + b));
+    if constexpr (is_real<T>) {
+      return a + b;
+    } else if constexpr (std::is_unsigned_v<T>) {
+      return min(a, static_cast<T>(~b)) + b;
+    } else {
+      const auto sum = static_cast<T>(static_cast<Unsigned<T>>(a) + static_cast<Unsigned<T>>(b));
+      return unless<T>((sum ^ a) & (sum ^ b), a, sum);
+    }
   }
 };
 
 template <class T>
 struct Subtract {
   LOCKON_INLINE T operator()(T a, T b) const {
-    if constexpr (std::is_unsigned_v<T>) return max(a, b) - b;
-    return saturate<T>(static_cast<Wider<T>>(Wider<T>{a} - b));
+    if constexpr (is_real<T>) {
+      return a - b;
+    } else if constexpr (std::is_unsigned_v<T>) {
+      return max(a, b) - b;
+    } else {
+      const auto rest = static_cast<T>(static_cast<Unsigned<T>>(a) - static_cast<Unsigned<T>>(b));
+      return unless<T>((a ^ b) & (a ^ rest), a, rest);
+    }
   }
 };
 
@@ -47,6 +59,10 @@ struct Multiply {
   LOCKON_INLINE T operator()(RealFor<T> a, RealFor<T> b) const {
     return saturate<T>(a * b * scale);
   }
+};
+
+struct MultiplyBytes {
+  LOCKON_INLINE u8 operator()(u8 a, u8 b) const { return min(static_cast<u16>(a * b), u16{255}); }
 };
 
 template <class T>
@@ -114,45 +130,86 @@ struct OfImages {
   LOCKON_INLINE void operator()(const T* a, const T* b, To* to) const { *to = function(*a, *b); }
 };
 
-template <class T, class To, class Function>
+template <class T, class To, class Function, class Value>
 struct WithScalar {
   Function function;
-  Pattern<RealFor<T>> pattern;
-  LOCKON_INLINE void operator()(const RealFor<T>* b, const T* a, To* to) const {
-    *to = function(static_cast<RealFor<T>>(*a), *b);
+  Pattern<Value> pattern;
+  LOCKON_INLINE void operator()(const Value* b, const T* a, To* to) const {
+    *to = function(static_cast<Value>(*a), *b);
   }
 };
 
-template <class T>
-void with_image(const ArithmeticJob& job, const Stream& stream) {
-  const auto start = [&]<class Function>(Function function) {
-    using To = std::conditional_t<std::is_same_v<Function, Compare>, u8, T>;
-    map_pixels<In<T>, In<T>, Out<To>>(OfImages<T, To, Function>{function},
-                                      {job.a.flattened(), job.b.flattened(), job.to.flattened()},
-                                      0.04F * sizeof(T), stream);
-  };
-  const auto scale = static_cast<RealFor<T>>(job.scale);
+template <class T, class Function>
+using ResultOf = std::conditional_t<std::is_same_v<Function, Compare>, u8, T>;
+
+template <class T, class Function, class Value>
+void start_with_scalar(Function function, const Pattern<Value>& pattern, const ArithmeticJob& job,
+                       const Stream& stream) {
+  using To = ResultOf<T, Function>;
+  map_pixels<In<T>, Out<To>>(WithScalar<T, To, Function, Value>{function, pattern},
+                             {job.a.flattened(), job.to.flattened()}, 0.04F * sizeof(T), stream);
+}
+
+/// Calls `start` with the function of two values of `T`.
+template <class T, class Start>
+void with_function(const ArithmeticJob& job, const Start& start) {
   switch (job.kind) {
     case Kind::add:
       return start(Add<T>{});
     case Kind::subtract:
       return start(Subtract<T>{});
-    case Kind::multiply:
-      return start(Multiply<T>{scale});
-    case Kind::divide:
-      return start(Divide<T>{scale, false});
     case Kind::absdiff:
       return start(Distance<T>{});
     case Kind::compare:
-      return start(Compare::of(job.comparison, false));
+      return start(Compare::of(job.comparison, job.scalar_first));
     default:
       return start(Extreme<T>{job.kind == Kind::maximum});
   }
 }
 
 template <class T>
+void with_image(const ArithmeticJob& job, const Stream& stream) {
+  const auto start = [&]<class Function>(Function function) {
+    using To = ResultOf<T, Function>;
+    map_pixels<In<T>, In<T>, Out<To>>(OfImages<T, To, Function>{function},
+                                      {job.a.flattened(), job.b.flattened(), job.to.flattened()},
+                                      0.04F * sizeof(T), stream);
+  };
+  const auto scale = static_cast<RealFor<T>>(job.scale);
+  if constexpr (std::is_same_v<T, u8>) {
+    if (job.kind == Kind::multiply && scale == 1) return start(MultiplyBytes{});
+  }
+  if (job.kind == Kind::multiply) return start(Multiply<T>{scale});
+  if (job.kind == Kind::divide) return start(Divide<T>{scale, false});
+  with_function<T>(job, start);
+}
+
+/// A scalar that `T` holds exactly needs no floats. Returns whether it is one.
+template <class T>
+bool with_whole_scalar(ArithmeticJob job, const Stream& stream) {
+  if (job.kind == Kind::multiply || job.kind == Kind::divide) return false;
+  const bool sum = job.kind == Kind::add || job.kind == Kind::subtract;
+  if (job.kind == Kind::subtract && job.scalar_first) return false;
+  const double sign = sum && job.scalar[0] < 0 ? -1 : 1;
+  if (sign < 0) job.kind = job.kind == Kind::add ? Kind::subtract : Kind::add;
+  bool exact = true;
+  const auto pattern = Pattern<T>::of(job.a.channels, [&](int channel) {
+    const T value = saturate<T>(sign * job.scalar[channel]);
+    exact = exact && value == sign * job.scalar[channel];
+    return value;
+  });
+  if (!exact) return false;
+  with_function<T>(job,
+                   [&](auto function) { start_with_scalar<T>(function, pattern, job, stream); });
+  return true;
+}
+
+template <class T>
 void with_scalar(const ArithmeticJob& job, const Stream& stream) {
   using Real = RealFor<T>;
+  if constexpr (std::is_unsigned_v<T>) {
+    if (with_whole_scalar<T>(job, stream)) return;
+  }
   const bool negated = job.kind == Kind::subtract && !job.scalar_first;
   const auto pattern = Pattern<Real>::of(job.a.channels, [&](int channel) {
     const double value = job.scalar[channel];
@@ -160,11 +217,7 @@ void with_scalar(const ArithmeticJob& job, const Stream& stream) {
     const bool between = !is_real<T> && job.kind == Kind::compare && value != ::floor(value);
     return static_cast<Real>(between ? ::floor(value) + 0.5 : (negated ? -value : value));
   });
-  const auto start = [&]<class Function>(Function function) {
-    using To = std::conditional_t<std::is_same_v<Function, Compare>, u8, T>;
-    map_pixels<In<T>, Out<To>>(WithScalar<T, To, Function>{function, pattern},
-                               {job.a.flattened(), job.to.flattened()}, 0.04F * sizeof(T), stream);
-  };
+  const auto start = [&](auto function) { start_with_scalar<T>(function, pattern, job, stream); };
   const auto scale = static_cast<Real>(job.scale);
   switch (job.kind) {
     case Kind::add:

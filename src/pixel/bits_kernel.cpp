@@ -1,6 +1,4 @@
-// Operators that only move and combine bits, and so depend on the size of a depth alone.
-
-#include <utility>
+// Operators that only combine bits, and so depend on the size of a depth alone.
 
 #include "exec/map.h"
 #include "pixel/pixel_job.h"
@@ -93,48 +91,9 @@ void run_bits(const BitsJob& job, const Stream& stream) {
   });
 }
 
-struct Split {
-  template <class T, class... Parts>
-  LOCKON_INLINE void operator()(const T* whole, Parts*... parts) const {
-    ((*parts = *whole++), ...);
-  }
-};
-
-struct Merge {
-  template <class T, class... Parts>
-  LOCKON_INLINE void operator()(T* whole, const Parts*... parts) const {
-    ((*whole++ = *parts), ...);
-  }
-};
-
-template <class Each, std::size_t>
-using Repeated = Each;
-
-template <class T, std::size_t... I>
-void move_channels(const ChannelsJob& job, std::index_sequence<I...> /*channels*/,
-                   const Stream& stream) {
-  constexpr int channels = sizeof...(I);
-  constexpr float cost = 0.03F * channels * sizeof(T);
-  if (job.split) {
-    return map_pixels<In<T, channels>, Repeated<Out<T>, I>...>(
-        Split{}, {job.whole, job.parts[I]...}, cost, stream);
-  }
-  map_pixels<Out<T, channels>, Repeated<In<T>, I>...>(Merge{}, {job.whole, job.parts[I]...}, cost,
-                                                      stream);
-}
-
-void run_channels(const ChannelsJob& job, const Stream& stream) {
-  with_size_of(job.whole.depth, [&]<class T>(T) {
-    with_value<1, 2, 3, 4>(job.whole.channels, [&]<int C>(Fixed<C>) {
-      move_channels<T>(job, std::make_index_sequence<C>{}, stream);
-    });
-  });
-}
-
 }  // namespace
 }  // namespace LOCKON_TARGET
 
 LOCKON_OPERATOR(BitsJob, run_bits)
-LOCKON_OPERATOR(ChannelsJob, run_channels)
 
 }  // namespace lockon

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "exec/copy_job.h"
 #include "exec/operation.h"
 #include "pixel/pixel_job.h"
 
@@ -210,7 +211,7 @@ void split(const ImageView& image, std::span<const Output> out, const Stream& st
   op.require(std::ssize(out) == whole.channels, "`out` has {} images: expected {}", out.size(),
              whole.channels);
   constexpr const char* names[] = {"out[0]", "out[1]", "out[2]", "out[3]"};
-  ChannelsJob job{.whole = whole, .split = true};
+  exec::ChannelsJob job{.whole = whole, .split = true};
   for (int c = 0; c < whole.channels; ++c) {
     job.parts[c] = op.output(out[c], names[c], whole.shape().with_pixels(1, whole.depth));
   }
@@ -225,7 +226,7 @@ void merge(std::span<const ImageView> channels, const Output& out, const Stream&
   const int count = static_cast<int>(channels.size());
   const ImageShape shape = channels[0].shape().with_pixels(1, channels[0].depth);
   constexpr const char* names[] = {"channels[0]", "channels[1]", "channels[2]", "channels[3]"};
-  ChannelsJob job{.split = false};
+  exec::ChannelsJob job{.split = false};
   for (int c = 0; c < count; ++c) job.parts[c] = op.input_of(channels[c], names[c], shape);
   job.whole = op.output(out, "out", shape.with_pixels(count, shape.depth));
   op.run(job);

@@ -61,12 +61,6 @@ struct BitsJob {
   Scalar scalar;
 };
 
-struct ChannelsJob {
-  exec::Plane whole;
-  exec::Plane parts[4];
-  bool split;
-};
-
 /// Either of `to` may be missing on the way to polar.
 struct PolarJob {
   exec::Plane from[2];

@@ -16,9 +16,9 @@ using Term = SumJob::Term;
 
 /// The values that a worker takes at once, each into a result of its own.
 template <class T>
-constexpr int run = (gpu_schedule ? 16 : 192) / sizeof(T);
+constexpr int run = (gpu_schedule ? 16 : 12 * lanes) / sizeof(T);
 /// Few enough runs for each worker that bytes can be summed in 16 bits.
-constexpr int most_runs = 256;
+constexpr int most_runs = 255;
 
 /// Tiles are pieces of one row, or several whole rows, so that they follow each other row by row.
 template <class Partial>
@@ -79,25 +79,24 @@ struct Sums {
 template <class T, Term Kind>
 constexpr auto zero_sum() {
   constexpr bool narrow = !gpu_schedule && sizeof(T) == 1;
-  if constexpr (Kind == Term::non_zero) {
-    return std::conditional_t<narrow, u16, int>{};
+  if constexpr (Kind == Term::non_zero && sizeof(T) >= 4) {
+    return T{};
   } else if constexpr (sizeof(T) >= 4 || (sizeof(T) == 2 && Kind == Term::square)) {
     return 0.0;
   } else if constexpr (narrow && Kind != Term::square) {
-    return std::conditional_t<Kind == Term::value && std::is_signed_v<T>, s16, u16>{};
+    return std::conditional_t<std::is_signed_v<T>, s16, u16>{};
   } else {
     return 0;
   }
 }
 
 template <class Sum, Term Kind, class T>
-LOCKON_INLINE Sum term_of(T value) {
-  if constexpr (Kind == Term::non_zero) return value != 0 ? 1 : 0;
-  if constexpr (Kind == Term::square) return static_cast<Sum>(value) * static_cast<Sum>(value);
-  if constexpr (Kind == Term::absolute && std::is_signed_v<T>) {
-    return value < 0 ? -static_cast<Sum>(value) : static_cast<Sum>(value);
-  }
-  return value;
+LOCKON_INLINE Vector<Sum> terms_of(const T* from) {
+  const Vector<Sum> values = load_as<Sum>(from);
+  if constexpr (Kind == Term::non_zero) return values != 0 ? Vector<Sum>{} + 1 : Vector<Sum>{};
+  if constexpr (Kind == Term::square) return values * values;
+  if constexpr (Kind == Term::absolute) return values < 0 ? -values : values;
+  return values;
 }
 
 /// Adds up the slots that are `Period` apart. Slot 0 is value `first` of its row.
@@ -125,12 +124,17 @@ LOCKON_INLINE void sum_tile(Team team, const Plan<Sums>& plan, exec::Tile tile) 
   using Sum = decltype(zero_sum<T, Kind>());
   constexpr int n = run<T>;
   const Sums total = combine<Sums>(team, [&](int worker) {
-    Sum slots[n] = {};
+    constexpr int each = per_vector<Sum>;
+    Vector<Sum> sums[n / each] = {};
     for_runs<T>(tile, worker, [&](int x, int y, int count) {
       Bundle<T, n> spare;
       const T* values = read_run(plan.from.row<T>(y, tile.image) + x, count, T{0}, spare);
-      for_slots<n>([&](int i) { slots[i] += term_of<Sum, Kind>(values[i]); });
+      LOCKON_UNROLL
+      for (int i = 0; i < n / each; ++i) sums[i] += terms_of<Sum, Kind>(values + (i * each));
     });
+    Sum slots[n];
+    LOCKON_UNROLL
+    for (int i = 0; i < n / each; ++i) store_vector(slots + (i * each), sums[i]);
     return plan.to.channels == 3 ? fold<3>(slots, worker * n) : fold<4>(slots, worker * n);
   });
   team.for_items(1, [&](int /*only*/) { plan.partial_of(tile) = total; });
@@ -189,20 +193,33 @@ LOCKON_INLINE void for_masked_runs(const Plan<Bounds<T>>& plan, const exec::Tile
 /// A tile finds only its bounds. The last step looks for their places, in two tiles.
 template <class T, bool Masked>
 LOCKON_INLINE void bound_tile(Team team, const Plan<Bounds<T>>& plan, exec::Tile tile) {
-  constexpr int n = gpu_schedule ? 1 : run<T>;
+  constexpr int n = per_vector<T>;
   const Bounds<T> none;
   Bounds<T> bounds = combine<Bounds<T>>(team, [&](int worker) {
+    Vector<T> low = none.low - Vector<T>{};
+    Vector<T> high = none.high - Vector<T>{};
+    for_masked_runs<T, Masked>(plan, tile, worker, [&](const T* values, const u8* mask, int, int) {
+      Vector<T> lowest = none.low - Vector<T>{};
+      Vector<T> highest = none.high - Vector<T>{};
+      LOCKON_UNROLL
+      for (int i = 0; i < run<T>; i += n) {
+        const Vector<T> value = load_as<T>(values + i);
+        if constexpr (Masked) {
+          const auto counts = load_as<Unsigned<T>>(mask + i) != 0;
+          lowest = counts ? min(value, lowest) : lowest;
+          highest = counts ? max(value, highest) : highest;
+        } else {
+          lowest = min(value, lowest);
+          highest = max(value, highest);
+        }
+      }
+      low = min(lowest, low);
+      high = max(highest, high);
+    });
     T lows[n];
     T highs[n];
-    for_slots<n>([&](int i) { lows[i] = none.low, highs[i] = none.high; });
-    for_masked_runs<T, Masked>(plan, tile, worker, [&](const T* values, const u8* mask, int, int) {
-      for_slots<run<T>>([&](int i) {
-        const bool counts = !Masked || mask[i] != 0;
-        const T value = values[i];
-        lows[i % n] = min(counts ? value : none.low, lows[i % n]);
-        highs[i % n] = max(counts ? value : none.high, highs[i % n]);
-      });
-    });
+    store_vector(lows, low);
+    store_vector(highs, high);
     Bounds<T> found;
     for_slots<n>([&](int i) {
       found.low = min(lows[i], found.low);

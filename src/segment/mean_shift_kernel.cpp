@@ -39,7 +39,7 @@ LOCKON_INLINE u32 squared_distance(u32 a, u32 b) {
   return __dp4a(differences, differences, 0U);
 #else
   u32 sum = 0;
-  for (int shift = 0; shift < 32; shift += 8) sum += square(u8(a >> shift) - u8(b >> shift));
+  for (; (a | b) != 0; a >>= 8, b >>= 8) sum += square(static_cast<u8>(a) - static_cast<u8>(b));
   return sum;
 #endif
 }

@@ -108,7 +108,7 @@ LOCKON_INLINE void norm_tile(Team team, const NormJob& job, exec::Tile tile) {
   const double unpaired = combine<double>(team, [&](int worker) {
     double sum = 0;
     for (int y = worker; y < spectrum.height; y += reducers) {
-      const float* row = spectrum.row<float>(y, tile.image);
+      const auto* row = spectrum.row<float>(y, tile.image);
       sum += square<double>(row[0]) + square<double>(row[1]);
       if (job.width % 2 == 0)
         sum += square<double>(row[job.width]) + square<double>(row[job.width + 1]);

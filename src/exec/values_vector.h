@@ -32,6 +32,13 @@ LOCKON_INLINE void store_vector(void* to, V vector) {
   __builtin_memcpy(to, &vector, sizeof vector);
 }
 
+/// Starts to fetch the cache line `bytes` after `near`, which need not exist.
+LOCKON_INLINE void prefetch(const void* near, std::int64_t bytes = 0) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not leave its array.
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::intptr_t>(near) + bytes),
+                     0, 2);
+}
+
 template <class T>
 LOCKON_INLINE Int load_int(const T* from) {
   if constexpr (sizeof(T) == 4) {

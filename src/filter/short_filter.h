@@ -10,7 +10,10 @@
 namespace lockon::LOCKON_TARGET::short_filter {
 
 inline constexpr int most_taps = 9;
-inline constexpr int unrolled = 4;
+inline constexpr int unrolled = 2;
+/// Of the part of a row that is filtered at once.
+template <class Lane>
+inline constexpr int most_values = (16 << 10) / sizeof(Lane);
 
 template <class Lane>
 struct Taps {
@@ -31,12 +34,19 @@ struct Plan {
 };
 
 /// Calls `put(x, sums)` for each vector of `count` values. The last ones may be made twice.
-template <class Lane, class From, class Put>
-LOCKON_INLINE void weigh(const From* const* rows, const Lane* weights, int taps, Lane bias,
-                         int count, const Put& put) {
+template <class Lane, class From, class Count, class Put>
+LOCKON_INLINE void weigh_taps(const From* const* given_rows, const Lane* given_weights, Count taps,
+                              Lane bias, int count, const Put& put) {
   constexpr int n = per_vector<Lane>;
+  // Copies cannot be changed by the stores, so they stay in registers.
+  const From* rows[most_taps];
+  Vector<Lane> weights[most_taps];
+  for (int tap = 0; tap < taps; ++tap) {
+    rows[tap] = given_rows[tap];
+    weights[tap] = given_weights[tap] - Vector<Lane>{};
+  }
   for (int next = 0; next < count; next += unrolled * n) {
-    const int x = min(next, count - (unrolled * n));
+    const s64 x = min(next, count - (unrolled * n));
     Vector<Lane> sums[unrolled];
     LOCKON_UNROLL
     for (auto& sum : sums) sum = bias - Vector<Lane>{};
@@ -50,8 +60,15 @@ LOCKON_INLINE void weigh(const From* const* rows, const Lane* weights, int taps,
   }
 }
 
+template <class Lane, class From, class Put>
+LOCKON_INLINE void weigh(const From* const* rows, const Lane* weights, int taps, Lane bias,
+                         int count, const Put& put) {
+  specialize<2, 3, 5>(taps,
+                      [&](auto known) { weigh_taps(rows, weights, known, bias, count, put); });
+}
+
 template <class From, class Lane, class To>
-LOCKON_INLINE void filter_tile(Team team, const Plan<Lane>& plan, exec::Tile tile) {
+[[gnu::flatten]] void filter_tile(Team team, const Plan<Lane>& plan, exec::Tile tile) {
   const FilterJob& job = *plan.job;
   const int channels = job.from.channels;
   const auto edge = [&](int part) {
@@ -60,33 +77,50 @@ LOCKON_INLINE void filter_tile(Team team, const Plan<Lane>& plan, exec::Tile til
   tile.width = edge(tile.x + 1) - edge(tile.x);
   tile.x = edge(tile.x);
   const LineSpan span = line_span(job.from, tile, job.taps_x);
-  Lane* inside = team.scratch<Lane>(span.count + 128) + 64;
-  Lane* line = inside - span.place;
-  const Lane* shifted[most_taps];
-  for (int i = 0; i < plan.x.count; ++i) shifted[i] = line + (plan.x.places[i] * channels);
-  for (int y = tile.y; y < tile.y + tile.height; ++y) {
-    const From* rows[most_taps];
-    Lane weights[most_taps];
-    int taps = 0;
-    for (int i = 0; i < plan.y.count; ++i) {
-      const int row =
-          border_index(y - (job.taps_y / 2) + plan.y.places[i], job.from.height, job.border);
-      if (row < 0) continue;
-      rows[taps] = job.from.row<From>(row, tile.image) + span.first;
-      weights[taps++] = plan.y.weights[i];
+  // Short rows go in groups, since a load that straddles recent stores has to wait for them.
+  const int pitch = round_up(span.count + 64, 32);
+  const int group = max(1, most_values<Lane> / 2 / pitch);
+  Lane* const lines = team.scratch<Lane>(group * pitch) + 32;
+  const auto line = [&](int i) { return lines + (i * pitch) - span.place; };
+  const auto to = [&](int y) { return job.to.row<To>(y, tile.image) + (tile.x * channels); };
+  const auto from = [&](int y) { return job.from.row<From>(y, tile.image) + span.first; };
+  for (int top = tile.y; top < tile.y + tile.height; top += group) {
+    const int count = min(group, tile.y + tile.height - top);
+    // Each pass fetches what the other will need.
+    for (int y = top; y < top + count; ++y) {
+      const From* rows[most_taps];
+      Lane weights[most_taps];
+      int taps = 0;
+      for (int i = 0; i < plan.y.count; ++i) {
+        const int row =
+            border_index(y - (job.taps_y / 2) + plan.y.places[i], job.from.height, job.border);
+        if (row < 0) continue;
+        rows[taps] = from(row);
+        weights[taps++] = plan.y.weights[i];
+      }
+      weigh(rows, weights, taps, Lane{}, span.count,
+            [inside = line(y - top) + span.place, later = to(y)](s64 x, Vector<Lane> sums) {
+              prefetch(later, x * sizeof(To));
+              store_vector(inside + x, sums);
+            });
     }
-    weigh(rows, weights, taps, Lane{}, span.count,
-          [=](int x, Vector<Lane> sums) { store_vector(inside + x, sums); });
-    extend_line(team, job.from, job.border, tile, job.taps_x, line);
-    To* to = job.to.row<To>(y, tile.image) + (tile.x * channels);
-    weigh(shifted, plan.x.weights, plan.x.count, plan.bias, tile.width * channels,
-          [to, multiplier = plan.multiplier, shift = plan.shift](int x, Vector<Lane> sums) {
-            if constexpr (sizeof(To) == 1) {
-              store_low_bytes(to + x, multiply_high(sums, multiplier) >> shift);
-            } else {
-              store_vector(to + x, sums);
-            }
-          });
+    for (int i = 0; i < count; ++i)
+      extend_line(team, job.from, job.border, tile, job.taps_x, line(i));
+    for (int y = top; y < top + count; ++y) {
+      const Lane* shifted[most_taps];
+      for (int i = 0; i < plan.x.count; ++i)
+        shifted[i] = line(y - top) + (plan.x.places[i] * channels);
+      weigh(shifted, plan.x.weights, plan.x.count, plan.bias, tile.width * channels,
+            [row = to(y), later = from(min(y + count + (job.taps_y / 2), job.from.height - 1)),
+             multiplier = plan.multiplier, shift = plan.shift](s64 x, Vector<Lane> sums) {
+              prefetch(later, x * sizeof(From));
+              if constexpr (sizeof(To) == 1) {
+                store_low_bytes(row + x, multiply_high(sums, multiplier) >> shift);
+              } else {
+                store_vector(row + x, sums);
+              }
+            });
+    }
   }
 }
 
@@ -121,18 +155,17 @@ template <class From, class Lane, class To>
 bool start(Plan<Lane> plan, const Stream& stream) {
   const exec::Plane& to = plan.job->to;
   if (to.values() < unrolled * per_vector<Lane>) return false;
-  constexpr int most_values = (16 << 10) / sizeof(Lane);
-  plan.parts = divide_up(to.values(), most_values);
+  plan.parts = divide_up(to.values(), most_values<Lane>);
   launch_tiles<filter_tile<From, Lane, To>>(
       plan, {plan.parts, to.height, to.batch, 0.04F * sizeof(Lane) * to.values() / plan.parts},
-      {1, 32, (most_values + 256) * sizeof(Lane)}, stream);
+      {1, 32, (most_values<Lane> + 256) * sizeof(Lane)}, stream);
   return true;
 }
 
 /// Returns whether this schedule took the job.
 inline bool run(const FilterJob& job, const Stream& stream) {
   if (job.taps_x > most_taps || job.taps_y > most_taps) return false;
-  if (job.from.depth == Depth::f32 && job.to.depth == Depth::f32 && job.taps_y <= 5) {
+  if (job.from.depth == Depth::f32 && job.to.depth == Depth::f32 && job.taps_y <= 7) {
     const auto all = [](const float* weights, int count) {
       Taps<float> taps{.count = count};
       for (int i = 0; i < count; ++i) taps.places[i] = i, taps.weights[i] = weights[i];

@@ -248,8 +248,8 @@ template <class T, int C, bool Linear>
       const Int offsets =
           (to_int(clamp(later.y + 1, splat(0), splat(job.from.height - 1))) * stride) +
           (to_int(clamp(later.x, splat(0), splat(job.from.width - 1))) * int{C * sizeof(T)});
-      __builtin_prefetch(base + offsets[0]);
-      __builtin_prefetch(base + offsets[lanes / 2]);
+      prefetch(base, offsets[0]);
+      prefetch(base, offsets[lanes / 2]);
       T* to = job.to.row<T>(y, tile.image) + (x * C);
       if (count == lanes && near && sample_inside<T, C, Linear>(job.from, base, at, to)) continue;
       sample_each<T, C, Linear>(plan, at, tile.image, count, to);

@@ -92,6 +92,8 @@ LOCKON_INLINE void read_rows(const Team& /*team*/, const Pass& pass, int top, in
     const int present = from.values() - first;
     const float* source = from.row<float>(top, image) + first;
     s64 pitch = from.row_stride / 4;
+    // The next tile's rows: no hardware follows this many streams.
+    for (int y = lanes; y < 2 * lanes; ++y) prefetch(source, y * from.row_stride);
     alignas(64) float block[lanes * lanes];
     if (!plain || present < lanes || pitch != static_cast<s16>(pitch)) {
       for (int y = 0; y < lanes; ++y) {
@@ -129,12 +131,16 @@ LOCKON_INLINE void write_rows(const Team& /*team*/, const Pass& pass, int top, i
     }
     transpose_tile(block, lanes, block, lanes);
     for (int y = 0; y < rows; ++y) {
-      store_as(to.row<float>(top + y, image) + first, load(block + (y * lanes)), present);
+      float* row = to.row<float>(top + y, image) + first;
+      prefetch(row, lanes * to.row_stride);
+      store_as(row, load(block + (y * lanes)), present);
     }
   }
 }
 
 LOCKON_INLINE Complex read_pairs(const float* from, int count) {
+  for (int bytes = 0; bytes < 8 * lanes; bytes += 64)
+    prefetch(from, (16 * lanes) - 1 - bytes);  // The next tile's.
   const Float low = load_float(from, 2 * count);
   const Float high = 2 * count > lanes ? load_float(from + lanes, (2 * count) - lanes) : Float{};
   return {permute(low, high, lane_index() * 2), permute(low, high, (lane_index() * 2) + 1)};
@@ -307,23 +313,17 @@ void transform_chirp(const Transform& transform, const Stream& stream) {
   run_pass(pass, stream);
 }
 
-void run_dft(const DftJob& job, const Stream& stream) {
-  if (job.image.batch == 0) return;
-  Axes axes{{Transform::of(job.width), Transform::of(job.height)}};
-  const int kinds = job.width == job.height ? 1 : 2;
-  const exec::Scratch tables(4 * (axes.of[0].table_words() + axes.of[1].table_words()), stream);
-  axes.of[0].place_tables(tables.data<float>());
-  axes.of[1].place_tables(tables.data<float>() + ((kinds - 1) * axes.of[0].table_words()));
-  const int longest = axes.of[axes.of[0].smooth < axes.of[1].smooth ? 1 : 0].padded();
-  launch_cells<tabulate>(axes, {longest / lanes, kinds, 1, 20}, stream);
-  for (int axis = 0; axis < kinds; ++axis) {
-    if (axes.of[axis].convolves()) transform_chirp(axes.of[axis], stream);
-  }
+struct Plan {
+  DftJob job;
+  Axes axes;
+};
 
+void transform_all(const Plan& plan, const Stream& stream) {
   using Kind = Pass::Kind;
+  const DftJob& job = plan.job;
   const auto along = [&](Kind kind, const exec::Plane& from, const exec::Plane& to, double scale) {
     run_pass({kind, job.inverse, 0, static_cast<float>(scale), from, job.window, to,
-              axes.of[kind == Kind::columns ? 1 : 0], nullptr, 0},
+              plan.axes.of[kind == Kind::columns ? 1 : 0], nullptr, 0},
              stream);
   };
   const bool real = job.image.channels == 1;
@@ -337,6 +337,42 @@ void run_dft(const DftJob& job, const Stream& stream) {
   rows.height = job.image.height;
   along(real ? Kind::from_real_rows : Kind::complex_rows, job.image, rows, 1);
   if (job.height > 1) along(Kind::columns, rows, job.spectrum, 1);
+}
+
+#if LOCKON_LANES > 1
+/// A small image stays in the cache between its two passes.
+void transform_one(const Plan& given, int /*x*/, int /*y*/, int image) {
+  Plan plan = given;
+  for (exec::Plane* plane :
+       {&plan.job.image, &plan.job.window, &plan.job.spectrum, &plan.job.between}) {
+    plane->data = plane->row<std::byte>(0, image);
+    plane->batch = 1;
+  }
+  transform_all(plan, Stream());
+}
+#endif
+
+void run_dft(const DftJob& job, const Stream& stream) {
+  if (job.image.batch == 0) return;
+  Axes axes{{Transform::of(job.width), Transform::of(job.height)}};
+  const int kinds = job.width == job.height ? 1 : 2;
+  const exec::Scratch tables(4 * (axes.of[0].table_words() + axes.of[1].table_words()), stream);
+  axes.of[0].place_tables(tables.data<float>());
+  axes.of[1].place_tables(tables.data<float>() + ((kinds - 1) * axes.of[0].table_words()));
+  const int longest = axes.of[axes.of[0].smooth < axes.of[1].smooth ? 1 : 0].padded();
+  launch_cells<tabulate>(axes, {longest / lanes, kinds, 1, 20}, stream);
+  for (int axis = 0; axis < kinds; ++axis) {
+    if (axes.of[axis].convolves()) transform_chirp(axes.of[axis], stream);
+  }
+
+  const Plan plan{job, axes};
+#if LOCKON_LANES > 1
+  if (const int pixels = job.width * min(job.height, 1 << 10);
+      job.image.batch > 1 && pixels <= 1 << 16) {
+    return launch_cells<transform_one>(plan, {1, 1, job.image.batch, 1.0F * pixels}, stream);
+  }
+#endif
+  transform_all(plan, stream);
 }
 
 }  // namespace

@@ -27,6 +27,8 @@ CALLS = {
     "columns": lockon.column_sums,
     "gaussian": lambda a, **o: lockon.gaussian_blur(a, 7, **o),
     "long filter": lambda a, **o: lockon.box_filter(a, (131, 1001), **o),
+    "box": lambda a, **o: lockon.box_filter(a, (70, 61), **o),
+    "halve": lambda a, **o: lockon.resize(a, (a.shape[-2] // 2, a.shape[-3] // 2), **o),
     "canny": lambda a, **o: lockon.canny(a, 20, 200, **o),
     "harris": lockon.corner_harris,
     "wide harris": lambda a, **o: lockon.corner_harris(a, 4, 5, **o),
@@ -115,6 +117,19 @@ def test_rows_more_than_2_gib_apart(on):
     spread[...] = on.put(image)
     for name, call in CALLS.items():
         assert_same(on.get(call(spread)), on.get(call(on.put(image))), 0, name)
+
+
+def test_views_of_any_strides(on):
+    for _ in on.rounds(80):
+        image = on.image(
+            on.pick(["uint8", "uint8", "int16", "float32", "float64"]), on.between(2, 4)
+        )
+        # CuPy cannot export a negative stride.
+        steps = [1, 1, 2, 3] + [-1, -1, -2] * (on.xp is np)
+        channels = on.pick([slice(None, None, on.pick(steps)), slice(1, None), slice(1, 2)])
+        index = (*tuple(slice(None, None, on.pick(steps)) for _ in "yx"), channels)
+        result = lockon.copy_masked(on.put(image)[index], None)
+        assert_same(on.get(result), image[index], 0, (image.shape, index))
 
 
 def test_overlap(on):

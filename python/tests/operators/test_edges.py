@@ -41,7 +41,10 @@ def test_canny_follows_a_long_weak_edge(on):
 def test_corners(on):
     for _ in on.rounds(60):
         image = on.image(on.pick(["uint8", "float32"]), 1)
-        block, aperture = on.pick([1, 2, 3, 3, 4, 5, 9]), on.pick([3, 3, 3, -1, 1, 5, 7])
+        block, aperture = (
+            on.pick([1, 2, 3, 3, 4, 5, 9, 12, 13, 14, 21]),
+            on.pick([3, 3, 3, -1, 1, 5, 7]),
+        )
         border = on.pick(BORDERS)
         note = (image.shape, block, aperture, border)
         # Both are differences of large terms, so their errors go by those terms.

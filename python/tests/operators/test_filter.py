@@ -3,6 +3,8 @@ import lockon
 import numpy as np
 from harness import BORDERS, FILTER_DEPTHS, assert_near, assert_same, saturate
 
+BOXES = [(3, 3), (5, 5), (2, 7), (9, 9), (1, 18), (31, 31), (12, 45), (150, 3), (64, 70), (300, 2)]
+
 
 def reference(image, weights_x, weights_y, border):
     weights = np.array(weights_x, float), np.array(weights_y, float)
@@ -44,7 +46,7 @@ def test_gaussian_is_exact_for_bytes(on):
 def test_box(on):
     for _ in on.rounds(40):
         image, border = on.image(on.pick(FILTER_DEPTHS)), on.pick(BORDERS)
-        width, height = on.pick([(3, 3), (5, 5), (2, 7), (31, 31), (12, 45), (150, 3)])
+        width, height = on.pick(BOXES)
         sums = reference(image, [1] * width, [1] * height, border)
         result = on(lockon.box_filter, image, (width, height), border=border)
         assert_near(result, saturate(sums / width / height, image.dtype), (width, height, border))
@@ -77,3 +79,30 @@ def test_nan_spreads_no_further_than_the_filter(on):
     image = on.image("float32", 1, (40, 70))
     image[20, 30] = np.nan
     assert np.isnan(on(lockon.gaussian_blur, image, (5, 3))).sum() == 15
+    image = on.image("float32", 1, (200, 170))
+    image[70, 80], image[195, 5] = np.nan, np.inf
+    result = on(lockon.box_filter, image, (75, 61), border="constant")
+    assert (np.isnan(result).sum(), np.isinf(result).sum()) == (75 * 61, 43 * 35)
+
+
+def test_rows_longer_than_a_tile(on):
+    for dtype in ("uint8", "float32"):
+        image = on.image(dtype, on.pick([1, 3]), (7, on.between(8200, 9000)))
+        for width, height in [(3, 3), (9, 4), (131, 5)]:
+            expected = reference(image, [1 / width] * width, [1 / height] * height, "reflect101")
+            assert_near(on(lockon.box_filter, image, (width, height)), saturate(expected, dtype))
+
+
+def test_short_filters_of_bytes_do_not_overflow(on):
+    image = np.where(on.image("uint8", 1, (60, 700)) < 128, 0, 255).astype("uint8")
+    image[:20] = 255
+    for _ in on.rounds(40):
+        x, y = [on.random.integers(on.pick([-6, 1]), 7, on.between(1, 6)) for _ in "xy"]
+        sums = reference(image, x, y, "reflect101")
+        assert_same(
+            on(lockon.separable_filter, image, x, y, dtype="int16"), saturate(sums, "int16")
+        )
+        if (total := x.sum() * y.sum()) > 0:
+            result = on(lockon.separable_filter, image, x, y, scale=1 / total)
+            assert_near(result, saturate(sums / total, "uint8"))
+            assert (result[:15] == 255).all()

@@ -40,6 +40,15 @@ def test_resize_area(on):
         assert_same(result, saturate(expected, image.dtype), within, (image.shape, size))
 
 
+def test_halving_bytes_is_exact(on):
+    for _ in on.rounds(20):
+        height, width = on.size()
+        image = on.image("uint8", None, (2 * height, 2 * width))
+        expected = cv2.resize(image, (width, height), interpolation=cv2.INTER_LINEAR_EXACT)
+        result = on(lockon.resize, image, (width, height), on.pick(["linear", "area"]))
+        assert_same(result, expected)
+
+
 def sample(image, x, y, linear, border, value):
     """A plain bilinear or nearest sampler, in double precision."""
     margin = int(max(np.abs(x).max(), np.abs(y).max())) + 2

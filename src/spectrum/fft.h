@@ -55,7 +55,8 @@ struct Roots {
     const double step = -2 * 3.14159265358979323846 / root_count;
     double cosine = 1;
     double sine = step;
-    for (double n = 2, term = 1; n < 14; n += 2) {
+    double term = 1;
+    for (int n = 2; n < 14; n += 2) {
       term *= -step * step / (n * (n - 1));
       cosine += term;
       sine += term * step / (n + 1);

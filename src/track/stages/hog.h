@@ -48,8 +48,8 @@ LOCKON_STAGE void bin_gradients(Team team, Sample sample, int rows, Columns know
       if (p == 0 || p == 3) {
         magnitude = lane_index() + x == (p == 0 ? 0 : columns - 1) ? 0.0F : magnitude;
       }
-      Float bin = direction(dx[p], dy[p]) * 18;
-      if constexpr (Bins == 9) bin = bin < 9 ? bin : bin - 9;
+      const Float turn = direction(dx[p], dy[p]) * 18;
+      const Float bin = Bins == 18 ? turn : (turn < 9 ? turn : turn - 9);
       store(magnitudes + (row * width) + (p * columns) + x, magnitude);
       store(bins + (row * width) + (p * columns) + x, bin);
     }

@@ -89,7 +89,7 @@ struct ColorParameters {
 /// When a target counts as lost, and how hard it is looked for.
 struct SearchParameters {
   float lost_below = 0.27F;  ///< A score.
-  int windows = 3;           ///< The other windows that are tried in each frame while it is lost.
+  int windows = 2;           ///< The other windows that are tried in each frame while it is lost.
 };
 
 /// Every parameter of the tracking algorithm. A preset is one set of values; these are `robust`.

@@ -66,7 +66,7 @@ inline constexpr float aspect_return = 0.01F;
 inline constexpr float angle_return = 0.015F;
 inline constexpr float velocity_rate = 0.5F;
 inline constexpr float velocity_trust = 0.7F;  ///< The share of it that is expected to go on,
-inline constexpr float coasting = 0.85F;       ///< and that lasts through each frame while lost.
+inline constexpr float coasting = 0.8F;       ///< and that lasts through each frame while lost.
 inline constexpr float spin_rate = 0.3F;
 inline constexpr float spin_trust = 0.8F;
 
@@ -76,18 +76,22 @@ inline constexpr float first_peak = 0.25F;  ///< What is usual at the start, for
 inline constexpr float first_kernel_peak = 0.5F;  ///< for the others,
 inline constexpr float first_match = 0.6F;        ///< and for the template.
 inline constexpr float most_evidence = 1.2F;
-inline constexpr float odds_bias = -6;
+inline constexpr float odds_bias = -4.8F;
 inline constexpr float odds_peak = 10.5F;
-inline constexpr float odds_match = 2;
+inline constexpr float odds_match = 1;
 inline constexpr float odds_color = 3.5F;
-inline constexpr float odds_jump = 2.5F;
+inline constexpr float odds_jump = 3.5F;
 inline constexpr float free_jump = 0.3F;   ///< A distance from the expected place that is no fault,
 inline constexpr float usual_jump = 0.6F;  ///< the spread beyond that,
 inline constexpr float jump_growth = 0.04F;    ///< and its growth with each lost frame.
-inline constexpr float odds_return = -1.5F;    ///< A lost target needs more evidence,
+inline constexpr float odds_return = -2;    ///< A lost target needs more evidence,
 inline constexpr float odds_patience = 0.03F;  ///< but less with each frame,
 inline constexpr float most_patience = 50;     ///< for this many.
 inline constexpr float odds_clutter = 4;
+inline constexpr float least_lead = 0.7F;  ///< Over the rival, from which it adds to the odds,
+inline constexpr float most_lead = 2.5F;   ///< and the most that it adds.
+inline constexpr float survey_frames = 10;  ///< The lost frames that it takes to know the rival.
+inline constexpr float rival_decay = 0.05F;
 
 // The search.
 inline constexpr float doubt = 0.6F;        ///< The share of its usual peak below which it starts.
@@ -95,6 +99,8 @@ inline constexpr float far_move = 0.156F;   ///< In windows. After a longer move
 inline constexpr float search_flat = 0.4F;  ///< The share of its windows that is not tapered.
 inline constexpr float first_reach = 1;
 inline constexpr float reach_growth = 0.15F;  ///< For each lost frame.
+inline constexpr float size_growth = 0.015F;  ///< Of the range of log sizes, for each lost frame.
+inline constexpr float most_size_change = 0.3F;
 inline constexpr float least_reach = 1;
 inline constexpr float crowding =
     0.7F;  ///< Windows spread evenly at 0.5, and crowd the middle at 1.

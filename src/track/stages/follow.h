@@ -30,6 +30,7 @@ struct Candidate {
   Blob blob;
   Evidence evidence;
   float first_match;
+  float odds;
   float score;
 };
 
@@ -44,14 +45,16 @@ LOCKON_STAGE void examine(Crew crew, const Context& c, Found found, Vector expec
   crew.team().once([&] {
     const Evidence evidence{found.peak.filter, fit.match.recent, blob.inside, blob.around};
     const float jump = length(fit.pose.center - expected) / mean_side(fit.pose.size);
-    it = {fit.pose, blob, evidence, fit.match.first, score_of(evidence, jump, c)};
+    const float odds = odds_of(evidence, jump, c);
+    it = {fit.pose, blob, evidence, fit.match.first, odds, score_of(odds, c.state())};
   });
   crew.synchronize();  // What other teams may still be reading is about to change.
 }
 
 inline constexpr int most_frames = 1 << 24;
 
-LOCKON_INLINE void miss(TargetState& state, Vector expected) {
+LOCKON_INLINE void miss(TargetState& state, const Candidate& it, Vector expected) {
+  state.rival = next_rival(it.odds, state);
   state.lost_frames = min(state.lost_frames + 1, most_frames);
   state.pose.center = expected;
   state.velocity = state.velocity * tuning::coasting;
@@ -110,7 +113,7 @@ LOCKON_STAGE void follow_target(Crew crew, Context& c) {
     if (accepted) {
       detail::accept(state, candidate, c);
     } else {
-      detail::miss(state, expected);
+      detail::miss(state, candidate, expected);
     }
   });
   if (accepted) learn_target(crew, c, state.score);

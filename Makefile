@@ -8,7 +8,7 @@
 #   make test-arm           build for aarch64, and run the C++ tests under qemu
 #   make lint               check the formatting, and run the linters
 #   make format             apply the formatting
-#   make bench              time lockon beside OpenCV
+#   make bench              time lockon beside OpenCV, on the demo or on DATA=folder
 #   make wheel              a wheel and an sdist in dist/, for this machine's GPU
 #   make release            the same for every GPU
 #
@@ -95,7 +95,8 @@ format:
 
 bench: with-tests
 	@$(SETUP) build bench
-	@$(RUN) python bench/compare.py --build $(BUILD)
+	@$(if $(DATA),,$(MAKE) --no-print-directory demo >/dev/null)
+	@$(RUN) python bench/compare.py --build $(BUILD) $(or $(DATA),$(BUILD)/demo)
 
 wheel:
 	@$(SETUP) build wheel

@@ -82,7 +82,7 @@ struct ShapeParameters {
 /// The histograms of the target's colors and of those around it.
 struct ColorParameters {
   /// The weight of their response beside the filter's; 0 leaves them out.
-  float weight = 0.3F;
+  float weight = 0.5F;
   float learning_rate = 0.03F;
 };
 

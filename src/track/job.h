@@ -55,7 +55,7 @@ struct TargetState {
   int age;          ///< The frames in which it has been found.
   Evidence usual;
   float likeness;  ///< How like its first template it still is, from 0 to 1.
-  float rival;  ///< While it is lost: about the best odds of the places that have been refused.
+  float rival;     ///< While it is lost: about the best odds of the places that have been refused.
   float spin;
   Vector first_size;
   Blob first_blob;

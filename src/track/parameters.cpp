@@ -95,7 +95,7 @@ TrackerParameters classic() {
 
 TrackerParameters fast() {
   TrackerParameters p;
-  p.window = {.fit_width = 64, .fit_height = 64, .padding = 1.5F, .squareness = 0.5F, .taps = 4};
+  p.window = {.fit_width = 64, .fit_height = 64, .padding = 1.5F, .taps = 4};
   p.features.gradient_channels = 9;
   p.color.weight = 0;
   p.search.windows = 1;

@@ -14,16 +14,16 @@ inline constexpr float support = 0.97F;        ///< The part of the target's siz
 inline constexpr float support_edge = 1.5F;    ///< and the cells over which that fades.
 inline constexpr int first_steps = 6;          ///< The steps that it takes in the first frame,
 inline constexpr float first_inertia = 0.05F;  ///< and its inertia in them.
-inline constexpr float step_gain = 0.27F;      ///< The share of each later step that is made.
+inline constexpr float step_gain = 0.3F;       ///< The share of each later step that is made.
 
 // The response.
 inline constexpr float fit_penalty = 0.3F;   ///< The share of a scale's penalty that its fit heeds.
 inline constexpr float dead_zone = 0.1F;     ///< Of the fit between hypotheses, in their steps.
 inline constexpr float center_prior = 0.6F;  ///< What a peak loses at the window's edge.
-inline constexpr float color_gate = 0.6F;    ///< How far the colors scale the filter's response.
-inline constexpr float color_box = 0.8F;     ///< The part of the target that they are pooled over.
-inline constexpr float likelihood_weight = 0.4F;  ///< Of the colors' likelihood as a feature,
-inline constexpr float likelihood_level = 0.3F;   ///< which is 0 at this value.
+inline constexpr float color_gate = 0.7F;    ///< How far the colors scale the filter's response.
+inline constexpr float color_box = 0.7F;     ///< The part of the target that they are pooled over.
+inline constexpr float likelihood_weight = 0.45F;  ///< Of the colors' likelihood as a feature,
+inline constexpr float likelihood_level = 0.3F;    ///< which is 0 at this value.
 
 // The histograms.
 inline constexpr float rare_color = 0.0005F;  ///< A share below which a color says little,
@@ -63,10 +63,10 @@ inline constexpr float early_shape = 0.5F;  ///< The template learns at least at
 // Motion. Rates are shares a frame.
 inline constexpr float least_side = 6;  ///< In pixels.
 inline constexpr float aspect_return = 0.01F;
-inline constexpr float angle_return = 0.015F;
+inline constexpr float angle_return = 0.02F;
 inline constexpr float velocity_rate = 0.5F;
 inline constexpr float velocity_trust = 0.7F;  ///< The share of it that is expected to go on,
-inline constexpr float coasting = 0.8F;       ///< and that lasts through each frame while lost.
+inline constexpr float coasting = 0.8F;        ///< and that lasts through each frame while lost.
 inline constexpr float spin_rate = 0.3F;
 inline constexpr float spin_trust = 0.8F;
 
@@ -76,20 +76,21 @@ inline constexpr float first_peak = 0.25F;  ///< What is usual at the start, for
 inline constexpr float first_kernel_peak = 0.5F;  ///< for the others,
 inline constexpr float first_match = 0.6F;        ///< and for the template.
 inline constexpr float most_evidence = 1.2F;
-inline constexpr float odds_bias = -4.8F;
+inline constexpr float odds_bias = -5.4F;
 inline constexpr float odds_peak = 10.5F;
 inline constexpr float odds_match = 1;
 inline constexpr float odds_color = 3.5F;
+inline constexpr float odds_lone_match = 4.5F;
 inline constexpr float odds_jump = 3.5F;
 inline constexpr float free_jump = 0.3F;   ///< A distance from the expected place that is no fault,
 inline constexpr float usual_jump = 0.6F;  ///< the spread beyond that,
 inline constexpr float jump_growth = 0.04F;    ///< and its growth with each lost frame.
-inline constexpr float odds_return = -2;    ///< A lost target needs more evidence,
+inline constexpr float odds_return = -2.2F;    ///< A lost target needs more evidence,
 inline constexpr float odds_patience = 0.03F;  ///< but less with each frame,
 inline constexpr float most_patience = 50;     ///< for this many.
 inline constexpr float odds_clutter = 4;
-inline constexpr float least_lead = 0.7F;  ///< Over the rival, from which it adds to the odds,
-inline constexpr float most_lead = 2.5F;   ///< and the most that it adds.
+inline constexpr float least_lead = 0.7F;   ///< Over the rival, from which it adds to the odds,
+inline constexpr float most_lead = 2.5F;    ///< and the most that it adds.
 inline constexpr float survey_frames = 10;  ///< The lost frames that it takes to know the rival.
 inline constexpr float rival_decay = 0.05F;
 

@@ -15,13 +15,17 @@ LOCKON_INLINE float odds_of(const Evidence& now, float jump, const Context& c) {
   };
   const float peak = share(now.peak, usual.peak, 0.01F);
   const float match = c.parameters().shape.enabled ? share(now.match, usual.match, 0.01F) : peak;
-  const float color = c.has_colors() ? min(share(now.color, usual.color, 0.1F), 1.0F) : 1;
+  float color = 0;
+  if (c.has_colors()) {
+    color = tuning::odds_color * logf(min(share(now.color, usual.color, 0.1F), 1.0F));
+  } else if (c.parameters().shape.enabled) {
+    color = tuning::odds_lone_match * min(match - 1, 0.0F);  // The match stands in for them.
+  }
   const float lost = to_float(c.state().lost_frames);
   const float surprise =
       max(jump - tuning::free_jump, 0.0F) / (tuning::usual_jump + (tuning::jump_growth * lost));
   float odds = tuning::odds_bias + (tuning::odds_peak * peak) + (tuning::odds_match * match) +
-               (tuning::odds_color * logf(color)) -
-               (tuning::odds_jump * logf(1 + square(surprise)) / 2);
+               color - (tuning::odds_jump * logf(1 + square(surprise)) / 2);
   if (lost > 0) {
     odds += tuning::odds_return + (tuning::odds_patience * min(lost, tuning::most_patience)) -
             (tuning::odds_clutter * (now.clutter - usual.clutter));
@@ -33,7 +37,8 @@ LOCKON_INLINE float odds_of(const Evidence& now, float jump, const Context& c) {
 /// place gains by being far better than all that the search has found before.
 LOCKON_INLINE float score_of(float odds, const TargetState& state) {
   const float lead = clamp(odds - state.rival - tuning::least_lead, 0.0F, tuning::most_lead);
-  const float searched = clamp((to_float(state.lost_frames) / tuning::survey_frames) - 1, 0.0F, 1.0F);
+  const float searched =
+      clamp((to_float(state.lost_frames) / tuning::survey_frames) - 1, 0.0F, 1.0F);
   return 1 / (1 + expf(-odds - (lead * searched)));
 }
 

@@ -71,7 +71,8 @@ LOCKON_STAGE Found search(Crew crew, Context& c, Pose guess, Found home) {
     pose.center = inside(pose.center, c.frame_size());
     // It may have come nearer, or gone further away.
     const float change = detail::scatter((state.lost_frames * 7) + (i * 3) + 1000).x;
-    pose.size = pose.size * expf(change * min(lost * tuning::size_growth, tuning::most_size_change));
+    pose.size =
+        pose.size * expf(change * min(lost * tuning::size_growth, tuning::most_size_change));
     const Found found = locate(crew, c, pose, tuning::search_flat);
     const float distance = length(found.pose.center - guess.center) / (side + reach);
     const float worth = found.peak.value / (1 + (tuning::distance_cost * distance));

@@ -74,9 +74,12 @@ void association_alone(benchmark::State& state) {
     targets.push_back({.history = track::vouched_for(detection.box, detection.class_id),
                        .state = {.pose = track::pose_of(detection.box), .score = 1}});
   }
+  track::Looks even;
+  std::ranges::fill(even.values, std::sqrt(1.0F / track::Looks::bins));
+  const std::vector roots(detections.size(), even);
   track::Association association;
   for ([[maybe_unused]] auto pass : state) {
-    association.run(targets, detections, {}, {.x = 1920, .y = 1080});
+    association.run(targets, detections, roots, {}, {.x = 1920, .y = 1080});
   }
   state.SetItemsProcessed(state.iterations() * state.range(0));
 }

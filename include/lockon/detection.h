@@ -25,11 +25,11 @@ struct AssociationOptions {
   /// Detections below this are ignored.
   float least_score = 0.1F;
   /// How well a detection must agree with a target to be matched with it, from 0 to 1, as an IoU.
-  float least_overlap = 0.1F;
+  float least_overlap = 0.15F;
   /// Seconds for which a target that its filter still sees may be missed before it is `lost`.
   float coast = 1;
   /// Seconds for which a lost target is kept, unless `TrackerOptions::give_up_after` is set.
-  float memory = 3;
+  float memory = 4;
 
   /// Sets the member that `name` spells. Throws if there is none or the value is out of its range.
   void set(std::string_view name, double value);

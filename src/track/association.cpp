@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <limits>
 
 #include "core/fail.h"
 #include "lockon/limits.h"
@@ -12,13 +13,19 @@ namespace {
 
 /// In a dense crowd a target weighs about this many of the nearest detections, and bids for the
 /// best few. That bounds the work for each, however many boxes overlap.
-constexpr int nearest = 24;
+constexpr int most_weighed = 24;
 constexpr std::size_t most_bids = 12;
 
 /// A low score is often background, so it must agree at least this well.
 constexpr float doubtful_overlap = 0.4F;
 /// A filter that overlaps another target's detection this much is taken to be on that object.
-constexpr float displaced_overlap = 0.4F;
+constexpr float displaced_overlap = 0.5F;
+/// Two detections are of one object if they share this much of the smaller.
+constexpr float twin_cover = 0.7F;
+/// A target that has gone undetected for this many seconds is in no one's way.
+constexpr float neighbor_seconds = 1.5F;
+/// A new target whose score is below this share of the usual one waits for a second detection.
+constexpr float sure_share = 0.95F;
 
 /// Detectors that clip their boxes to the frame leave some that hold nothing.
 bool holds_pixels(const Box& box, Vector frame_size) {
@@ -57,29 +64,40 @@ void check_detections(std::span<const Detection> detections) {
   }
 }
 
-void Association::index_offered(std::span<const Detection> detections) {
+void Association::Neighbors::note(int target, float with) {
+  if (target == nearest) return;
+  second_overlap = std::max(second_overlap, std::min(overlap, with));
+  if (with <= overlap) return;
+  nearest = target;
+  overlap = with;
+}
+
+void Association::index_offered() {
   centers_.clear();
-  for (const int index : offered_) centers_.push_back(detections[index].box.center());
+  for (const int index : offered_) centers_.push_back(detections_[index].box.center());
   grid_.assign(centers_);
 }
 
-void Association::find_edges(const Target& target, std::span<const Detection> detections,
-                             float least_overlap) {
+void Association::find_edges(const Target& target, int position, float least_overlap) {
   const Expectation expected(target);
+  const Box& likely = target.state.lost_frames == 0 ? expected.seen : expected.reckoned;
+  const bool present = target.history.seconds_since_hit < neighbor_seconds;
   const auto weigh = [&](int column) {
-    const Detection& detection = detections[offered_[column]];
+    const int index = offered_[column];
+    const Detection& detection = detections_[index];
     if (!may_take(target, detection)) return false;
-    const float agreement = expected.agreement(detection.box);
+    if (present) neighbors_[index].note(position, iou(likely, detection.box));
+    const float agreement = expected.agreement(detection.box, roots_[index], least_overlap);
     if (agreement > least_overlap) {
       edges_.push_back({.column = column, .weight = agreement - least_overlap});
     }
     return true;
   };
-  grid_.visit_near(expected.seen.center(), expected.reach(), nearest, weigh);
+  grid_.visit_near(expected.seen.center(), expected.reach(), most_weighed, weigh);
   // Where the two guesses nearly agree, one search serves both. Otherwise a column may be listed
   // twice, which does no harm.
   if (iou(expected.seen, expected.reckoned) < 0.5F) {
-    grid_.visit_near(expected.reckoned.center(), expected.reach(), nearest, weigh);
+    grid_.visit_near(expected.reckoned.center(), expected.reach(), most_weighed, weigh);
   }
   if (edges_.size() > most_bids) {
     std::ranges::nth_element(edges_, edges_.begin() + most_bids, std::greater(),
@@ -88,15 +106,14 @@ void Association::find_edges(const Target& target, std::span<const Detection> de
   }
 }
 
-void Association::match(std::span<const Target> targets, std::span<const Detection> detections,
-                        float least_overlap, bool confident) {
+void Association::match(std::span<const Target> targets, float least_overlap, bool confident) {
   if (offered_.empty()) return;
-  index_offered(detections);
+  index_offered();
   assignment_.begin(static_cast<int>(offered_.size()));
   for (std::size_t i = 0; i < targets.size(); ++i) {
     edges_.clear();
     if (detection_of_[i] < 0 && (confident || targets[i].history.misses == 0)) {
-      find_edges(targets[i], detections, least_overlap);
+      find_edges(targets[i], static_cast<int>(i), least_overlap);
     }
     assignment_.add_row(edges_);
   }
@@ -108,11 +125,11 @@ void Association::match(std::span<const Target> targets, std::span<const Detecti
   }
 }
 
-bool Association::is_displaced(const Target& target, std::span<const Detection> detections) const {
+bool Association::is_displaced(const Target& target) const {
   const Expectation expected(target);
   bool displaced = false;
-  grid_.visit_near(expected.seen.center(), expected.reach(), nearest, [&](int column) {
-    const Detection& detection = detections[offered_[column]];
+  grid_.visit_near(expected.seen.center(), expected.reach(), most_weighed, [&](int column) {
+    const Detection& detection = detections_[offered_[column]];
     if (!may_take(target, detection)) return false;
     displaced = displaced || iou(expected.seen, detection.box) >= displaced_overlap;
     return true;
@@ -120,8 +137,39 @@ bool Association::is_displaced(const Target& target, std::span<const Detection> 
   return displaced;
 }
 
+bool Association::is_twin(const Detection& detection) const {
+  const Box& box = detection.box;
+  bool twin = false;
+  grid_.visit_near(box.center(), {.x = box.width, .y = box.height}, most_weighed, [&](int column) {
+    const Detection& other = detections_[offered_[column]];
+    if (other.class_id != detection.class_id) return false;
+    const float overlap = iou(box, other.box);
+    const float common = (box.area() + other.box.area()) * overlap / (1 + overlap);
+    // A much smaller box is an object of its own, in front of the other.
+    twin = twin || (overlap > 0.2F && common > twin_cover * std::min(box.area(), other.box.area()));
+    return true;
+  });
+  return twin;
+}
+
+float Association::usual_score() {
+  const auto middle = offered_.begin() + (std::ssize(offered_) / 2);
+  std::ranges::nth_element(offered_, middle, {}, [&](int i) { return detections_[i].score; });
+  return detections_[*middle].score;
+}
+
+History Association::newcomer(int index) const {
+  History history = first_sighting(detections_[index], index);
+  history.tentative = detections_[index].score < sure_score_ ? 1 : 0;
+  note_looks(history, roots_[index], neighbors_[index].overlap);
+  return history;
+}
+
 void Association::run(std::span<Target> targets, std::span<const Detection> detections,
-                      const AssociationOptions& options, Vector frame_size) {
+                      std::span<const Looks> roots, const AssociationOptions& options,
+                      Vector frame_size) {
+  detections_ = detections;
+  roots_ = roots;
   const auto select = [&](std::vector<int>& list, auto wanted) {
     list.clear();
     for (int i = 0; i < std::ssize(detections); ++i) {
@@ -136,25 +184,32 @@ void Association::run(std::span<Target> targets, std::span<const Detection> dete
   detection_of_.resize(targets.size(), -1);
   taken_.clear();
   taken_.resize(detections.size());
+  neighbors_.assign(detections.size(), {});
 
   // Whatever could start a target is first offered to all that exist.
   const float confident = std::min(options.confident_score, options.start_score);
   select(offered_, [&](float score, bool) { return score >= confident; });
-  match(targets, detections, options.least_overlap, true);
+  match(targets, options.least_overlap, true);
   select(offered_, [&](float score, bool) { return score < confident; });
-  match(targets, detections, std::max(options.least_overlap, doubtful_overlap), false);
+  match(targets, std::max(options.least_overlap, doubtful_overlap), false);
   select(newcomers,
          [&](float score, bool taken) { return !taken && score >= options.start_score; });
 
   select(offered_, [](float, bool taken) { return taken; });
-  index_offered(detections);
+  sure_score_ =
+      offered_.empty() ? std::numeric_limits<float>::lowest() : sure_share * usual_score();
+  index_offered();
+  std::erase_if(newcomers, [&](int index) { return is_twin(detections[index]); });
   restarts.clear();
   for (int i = 0; i < std::ssize(targets); ++i) {
-    if (const int index = detection_of_[i]; index < 0) {
-      miss(targets[i], is_displaced(targets[i], detections), frame_size);
-    } else if (hit(targets[i], detections[index], index)) {
-      restarts.push_back(i);
+    const int index = detection_of_[i];
+    if (index < 0) {
+      miss(targets[i], is_displaced(targets[i]), frame_size);
+      continue;
     }
+    const float crowding = neighbors_[index].besides(i);
+    if (hit(targets[i], detections[index], index, crowding)) restarts.push_back(i);
+    note_looks(targets[i].history, roots[index], crowding);
   }
 }
 

@@ -16,26 +16,48 @@ void check_detections(std::span<const Detection> detections);
 /// Matches the detections of a frame with targets. Memory is kept from frame to frame.
 class Association {
  public:
-  /// Tells each target whether it was hit or missed, and fills the two lists.
+  /// Tells each target whether it was hit or missed, and fills the two lists. `roots` has the
+  /// square roots of each detection's looks.
   void run(std::span<Target> targets, std::span<const Detection> detections,
-           const AssociationOptions& options, Vector frame_size);
+           std::span<const Looks> roots, const AssociationOptions& options, Vector frame_size);
+
+  /// The history of a target that one of the `newcomers` starts.
+  [[nodiscard]] History newcomer(int index) const;
 
   std::vector<int> restarts;   ///< The positions of the targets whose filters should start again.
   std::vector<int> newcomers;  ///< The indices of the detections that should start targets.
 
  private:
-  /// Offers the detections in `offered_` to the targets that have none yet.
-  void match(std::span<const Target> targets, std::span<const Detection> detections,
-             float least_overlap, bool confident);
-  void find_edges(const Target& target, std::span<const Detection> detections, float least_overlap);
-  /// Makes `grid_` hold the centers of the detections in `offered_`.
-  void index_offered(std::span<const Detection> detections);
-  /// Whether the target's filter is on one of the detections in `offered_`.
-  [[nodiscard]] bool is_displaced(const Target& target,
-                                  std::span<const Detection> detections) const;
+  /// The two targets that a detection overlaps most.
+  struct Neighbors {
+    int nearest = -1;
+    float overlap = 0;
+    float second_overlap = 0;
 
-  std::vector<int> detection_of_;  ///< For each target, or -1.
-  std::vector<bool> taken_;        ///< For each detection.
+    void note(int target, float with);
+    [[nodiscard]] float besides(int target) const {
+      return target == nearest ? second_overlap : overlap;
+    }
+  };
+
+  /// Offers the detections in `offered_` to the targets that have none yet.
+  void match(std::span<const Target> targets, float least_overlap, bool confident);
+  void find_edges(const Target& target, int position, float least_overlap);
+  /// Makes `grid_` hold the centers of the detections in `offered_`.
+  void index_offered();
+  /// Whether the target's filter is on one of the detections in `offered_`.
+  [[nodiscard]] bool is_displaced(const Target& target) const;
+  /// Whether `detection` is a part of one in `offered_`, or a box around it and its neighbors.
+  [[nodiscard]] bool is_twin(const Detection& detection) const;
+  /// The median score of the detections in `offered_`, which it reorders.
+  float usual_score();
+
+  std::span<const Detection> detections_;
+  std::span<const Looks> roots_;
+  float sure_score_ = 0;
+  std::vector<int> detection_of_;     ///< For each target, or -1.
+  std::vector<bool> taken_;           ///< For each detection.
+  std::vector<Neighbors> neighbors_;  ///< Likewise.
   std::vector<int> offered_;
   std::vector<Point> centers_;
   std::vector<Assignment::Edge> edges_;

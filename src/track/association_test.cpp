@@ -33,6 +33,62 @@ TEST_P(Detections, KeepIdsThroughACrossingAtAnyRate) {
   }
 }
 
+TEST_P(Detections, AreToldApartByColorWhereTheirPlacesMislead) {
+  const Box left = {.x = 60, .y = 40, .width = 20, .height = 40};
+  const Box right = {.x = 90, .y = 40, .width = 20, .height = 40};
+  const auto picture = [&](std::span<const Box> boxes) {
+    Image image(192, 144, 3);
+    std::fill_n(image.view().at(0, 0), 192 * 144 * 3, 90);
+    for (int color = 0; const Box& box : boxes) {
+      for (int i = 0; i < 20 * 40; ++i) {
+        const int x = static_cast<int>(box.x) + (i % 20);
+        *image.view().at(x, static_cast<int>(box.y) + (i / 20), color) = 220;
+      }
+      color += 2;
+    }
+    return copy_to(image, GetParam());
+  };
+  const std::vector<Detection> both = {{.box = left}, {.box = right}};
+  Tracker tracker(options_on(GetParam()));
+  for (int i = 0; i < 5; ++i) tracker.update(picture({{left, right}}), both);
+  for (int i = 0; i < 40; ++i) tracker.update(picture({}), {});
+  // While they were hidden, they changed places.
+  const auto tracks = tracker.update(picture({{right, left}}), both);
+  ASSERT_EQ(tracks.size(), 2);
+  EXPECT_EQ(std::pair(tracks[0].detection, tracks[1].detection), std::pair(1, 0));
+}
+
+TEST_P(Detections, ThatAreWeakWaitForASecondAndTwinsStartNothing) {
+  const Image image = walkers(0).render();
+  const std::vector<Box> boxes = boxes_of(walkers(0));
+  Box half = boxes[0];
+  half.height /= 2;
+  Tracker tracker(options_on(GetParam()));
+  tracker.update(image, {{{.box = boxes[0]}}});
+  const std::vector<Detection> all = {
+      {.box = boxes[0]}, {.box = half}, {.box = boxes[1]}, {.box = boxes[2], .score = 0.7F}};
+  const auto tracks = tracker.update(image, all);
+  ASSERT_EQ(tracks.size(), 3);
+  EXPECT_EQ(std::pair(tracks[1].lost, tracks[2].lost), std::pair(false, true));
+  EXPECT_FALSE(tracker.update(image, all)[2].lost);
+}
+
+TEST_P(Detections, MoveWithTheCameraWhileTheyAreHidden) {
+  Tracker tracker(options_on(GetParam()));
+  for (int frame = 0; frame < 20; ++frame) {
+    const float pan = 3 * static_cast<float>(std::max(frame - 9, 0));
+    testing::Scene scene = walkers(0, 256);
+    for (testing::Sprite& sprite : scene.sprites) sprite.center.x += pan;
+    if (frame < 6) {
+      scene.sprites.push_back({.center = {.x = 140, .y = 110}, .width = 20, .height = 40});
+    }
+    tracker.update(scene.render(), detections_of(scene));
+  }
+  ASSERT_EQ(tracker.tracks().size(), 4);
+  EXPECT_NEAR(tracker.tracks()[0].velocity.x, 3, 0.5);
+  EXPECT_NEAR(tracker.tracks()[3].box.center().x, 170, 6);
+}
+
 TEST_P(Detections, MatchOnlyTheirOwnClass) {
   const Image image = walkers(0).render();
   const Box box = boxes_of(walkers(0))[0];

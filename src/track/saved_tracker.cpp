@@ -10,6 +10,7 @@
 //
 // A change in the meaning of any of these takes a new version, and a reader for the old one.
 
+#include <algorithm>
 #include <array>
 #include <climits>
 #include <cmath>
@@ -127,6 +128,9 @@ void check(const track::History& history) {
           "a target's count of detections");
   require(within(history.shift, -1e9F, 1e9F) && within(history.stretch, 1e-9F, 1e9F),
           "a target's correction");
+  require(within(history.looks_weight, 0, 1e3F) &&
+              std::ranges::all_of(history.looks.values, [](float v) { return within(v, 0, 2); }),
+          "a target's looks");
   if (history.hits == 0) return;
   require(within(course.center, -1e12F, 1e12F) && within(course.velocity, -1e12F, 1e12F) &&
               within(course.size, 1e-6F, 1e7F) && within(course.center_variance, 0, 1e6F) &&

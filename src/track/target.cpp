@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "track/looks.h"
 #include "track/pose_conversion.h"
 
 namespace lockon::track {
@@ -11,28 +12,40 @@ namespace {
 
 // Lengths are in the target's mean sides, and times in seconds.
 constexpr float detection_noise = 0.08F;
-constexpr float first_speed = 1.0F;
-constexpr float wander = 0.3F;  ///< The variance that a second adds to the velocity.
-constexpr float margin_deviations = 1.0F;
-constexpr float widest_margin = 1.5F;
+constexpr float first_speed = 1.2F;
+constexpr float wander = 0.35F;  ///< The variance that a second adds to the velocity.
+constexpr float margin_deviations = 1.5F;
+constexpr float widest_margin = 3;
 /// The share of the way to a detection that the box goes, when detections come without a pause.
-constexpr float center_gain = 0.5F;
-constexpr float size_gain = 0.25F;
+constexpr float center_gain = 0.25F;
+constexpr float size_gain = 0.22F;
 /// The time in which the filter drifts as far as a detection is off.
-constexpr float drift_time = 1.0F;
+constexpr float drift_time = 2.5F;
 /// The share of a fully confident filter in the agreement, and that after a miss.
-constexpr float filter_trust = 0.7F;
-constexpr float missed_filter_trust = 0.4F;
-/// The weight of a missed target's claim on a detection, beside that of one that was just seen.
-constexpr float missed_weight = 0.7F;
+constexpr float filter_trust = 0.5F;
+constexpr float missed_filter_trust = 0.3F;
 /// With less overlap than this with its detection, a filter was not on the target.
-constexpr float on_target_overlap = 0.4F;
+constexpr float on_target_overlap = 0.35F;
 /// With less overlap than this with the corrected box, a filter starts again.
-constexpr float restart_overlap = 0.6F;
-/// A target with fewer hits may be the detector's mistake, and ends when it is missed.
-constexpr int hits_to_confirm = 3;
+constexpr float restart_overlap = 0.65F;
+/// The weight of the claim on a detection of a target that is not confirmed.
+constexpr float young_weight = 0.65F;
 /// The time for which a target that is missed and hidden is still reported, on its course.
-constexpr float blind_coast = 0.3F;
+constexpr float blind_coast = 0.5F;
+/// A missed target is reported only while its filter scores this, and it has two hits for each
+/// miss.
+constexpr float coasting_score = 0.4F;
+
+/// Two sightings of one object are less unlike than this, and two objects more, give or take.
+constexpr float unlike_from = 0.34F;
+constexpr float unlike_spread = 0.045F;
+/// What the agreement is multiplied by: for like looks, unlike ones, and those after a miss.
+constexpr float like_factor = 1.2F;
+constexpr float unlike_factor = 0.4F;
+constexpr float missed_unlike_factor = 0.2F;
+constexpr float looks_memory = 25;  ///< Sightings.
+/// A detection that overlaps another target this much shows too much of it to teach looks.
+constexpr float blinding_overlap = 0.2F;
 
 constexpr int many = 1 << 20;
 
@@ -77,8 +90,8 @@ void predict(Course& course, float seconds) {
   course.velocity_variance += wander * t;
 }
 
-void observe(Course& course, Vector center) {
-  const float total = course.center_variance + (detection_noise * detection_noise);
+void observe(Course& course, Vector center, float deviation) {
+  const float total = course.center_variance + (deviation * deviation);
   const float gain = course.center_variance / total;
   const float velocity_gain = course.covariance / total;
   const Vector error = center - course.center;
@@ -109,16 +122,23 @@ Expectation::Expectation(const Target& target) : seen(seen_box(target)), reckone
                                : 0;
   margin_ = mean_side(history.course.size) *
             std::min(margin_deviations * std::sqrt(history.course.center_variance), widest_margin);
-  weight_ = missed ? missed_weight : 1;
+  weight_ = !target.confirmed() ? young_weight : 1;
+  if (history.looks_weight > 0) {
+    roots_ = roots_of(history.looks);
+    unlike_factor_ = missed ? missed_unlike_factor : unlike_factor;
+  }
 }
 
-float Expectation::agreement(const Box& box) const {
-  float on_course = iou(widened(reckoned, margin_), widened(box, margin_));
-  if (on_course > 0) {
-    // Margins hide a difference in size, so that counts by itself.
-    on_course *= std::sqrt(iou(box_at({}, size_of(reckoned)), box_at({}, size_of(box))));
-  }
-  return weight_ * std::lerp(on_course, iou(seen, box), trust_);
+float Expectation::agreement(const Box& box, const Looks& roots, float least) const {
+  // Margins hide a difference in size, so that counts by itself. Widths swing with each stride.
+  const float heights =
+      std::min(reckoned.height, box.height) / std::max(reckoned.height, box.height);
+  const float on_course =
+      iou(widened(reckoned, margin_), widened(box, margin_)) * heights * heights;
+  const float in_place = weight_ * std::lerp(on_course, iou(seen, box), trust_);
+  if (!roots_ || in_place * like_factor <= least) return in_place;
+  const float like = 1 / (1 + std::exp((unlikeness(*roots_, roots) - unlike_from) / unlike_spread));
+  return in_place * std::lerp(unlike_factor_, like_factor, like);
 }
 
 Point Expectation::reach() const {
@@ -151,7 +171,8 @@ void rescale(History& history, Vector by) {
   for (Vector* v : {&course.center, &course.velocity, &course.size, &history.shift}) *v = *v * by;
 }
 
-void advance(Target& target, const TargetState& state, Step step, const TrackerOptions& options) {
+void advance(Target& target, const TargetState& state, Step step, Vector camera_shift,
+             const TrackerOptions& options) {
   History& history = target.history;
   const bool was_lost = is_lost(target, options.association);
   history.lost_seconds = was_lost ? history.lost_seconds + step.seconds : 0;
@@ -164,6 +185,9 @@ void advance(Target& target, const TargetState& state, Step step, const TrackerO
   history.detection = -1;
   if (!target.detected()) return;
   predict(history.course, step.seconds);
+  history.course.center = history.course.center + camera_shift;
+  history.camera_velocity = mix(history.camera_velocity, camera_shift * (1 / step.seconds), 0.5F);
+  target.state.pose.angle = 0;  // As detections have none.
   history.seconds_since_hit += step.seconds;
   if (history.misses > 0) history.seconds_missed += step.seconds;
 }
@@ -180,32 +204,45 @@ History first_sighting(const Detection& detection, int index) {
 
 History vouched_for(const Box& box, int class_id) {
   History history = first_sighting({.box = box, .class_id = class_id}, -1);
-  history.hits = hits_to_confirm;
+  history.hits = Target::hits_to_confirm;
   return history;
 }
 
-bool hit(Target& target, const Detection& detection, int index) {
+void note_looks(History& history, const Looks& roots, float crowding) {
+  const float clear = std::max(0.02F, 1 - (crowding / blinding_overlap));
+  history.looks_weight = std::min(history.looks_weight + clear, looks_memory);
+  blend(history.looks, roots, clear / history.looks_weight);
+}
+
+bool hit(Target& target, const Detection& detection, int index, float crowding) {
   History& history = target.history;
   const Box seen = seen_box(target);
-  const bool on_target = filter_sees(target) && iou(seen, detection.box) >= on_target_overlap;
-  if (!target.detected()) {
-    history = vouched_for(detection.box, detection.class_id);
+  const Vector center = center_of(detection.box);
+  const Vector size = size_of(detection.box);
+  const bool on_target =
+      target.detected() && filter_sees(target) && iou(seen, detection.box) >= on_target_overlap;
+  // A detection in a crowd, or of an unexpected size, often holds two objects or half of one.
+  const float fit = iou(box_at({}, history.course.size), box_at({}, size));
+  const float trust = !target.confirmed() ? 1 : std::max(0.01F, (1 - crowding) * fit * fit);
+  if (target.detected()) {
+    observe(history.course, center, detection_noise / trust);
   } else {
-    observe(history.course, center_of(detection.box));
+    history = vouched_for(detection.box, detection.class_id);
   }
   const float kept = 1 / (1 + (history.seconds_since_hit / drift_time));
   const float youth = 1 / static_cast<float>(history.hits + 1);
-  const auto gain = [&](float least) { return std::max(youth, 1 - ((1 - least) * kept)); };
+  const auto gain = [&](float least) {
+    return std::max(youth, trust * (1 - ((1 - least) * kept)));
+  };
   Course& course = history.course;
-  course.size =
-      mix(on_target ? size_of(seen) : course.size, size_of(detection.box), gain(size_gain));
+  if (on_target) course.size = mix(course.size, size_of(seen), 0.5F);
+  course.size = mix(course.size, size, gain(size_gain));
   const Box box = box_at(
-      on_target ? mix(center_of(seen), center_of(detection.box), gain(center_gain)) : course.center,
-      course.size);
+      on_target ? mix(center_of(seen), center, gain(center_gain)) : course.center, course.size);
   align(target, box);
   history.detection = index;
   history.hits = std::min(history.hits + 1, many);
-  history.misses = 0;
+  history.misses = history.tentative = 0;
   history.seconds_since_hit = history.seconds_missed = history.lost_seconds = 0;
   target.state.lost_frames = 0;
   return !on_target || iou(tight_box(target.state.pose), box) < restart_overlap;
@@ -239,8 +276,15 @@ Pose best_pose(const Target& target) {
 bool is_lost(const Target& target, const AssociationOptions& options) {
   if (!target.detected()) return !filter_sees(target);
   const History& history = target.history;
-  if (!filter_sees(target)) return history.seconds_since_hit > std::min(blind_coast, options.coast);
-  return history.misses > 0 && history.seconds_missed >= options.coast;
+  if (history.misses == 0 && filter_sees(target)) return history.tentative != 0;
+  if (!filter_sees(target)) {
+    // Until the detector has had its say, the course stands in for a while longer.
+    const float patience =
+        history.misses > 0 ? std::min(blind_coast, options.coast) : options.coast;
+    return history.tentative != 0 || history.seconds_since_hit > patience;
+  }
+  return history.seconds_missed >= options.coast || 2 * history.misses > history.hits ||
+         target.state.score < coasting_score;
 }
 
 bool has_ended(const Target& target, const TrackerOptions& options, Vector frame_size) {
@@ -248,7 +292,7 @@ bool has_ended(const Target& target, const TrackerOptions& options, Vector frame
   if (history.misses > 0) {
     const Vector at = history.course.center;
     const bool left = at.x < 0 || at.y < 0 || at.x > frame_size.x || at.y > frame_size.y;
-    if (left || history.hits < hits_to_confirm) return true;
+    if (left || !target.confirmed()) return true;
   }
   if (!is_lost(target, options.association)) return false;
   if (options.give_up_after) return history.lost_seconds >= *options.give_up_after;
@@ -259,9 +303,9 @@ Track to_track(const Target& target, const FrameClock& clock, const AssociationO
   const History& history = target.history;
   const Pose pose = best_pose(target);
   const auto rate = static_cast<float>(clock.interval > 0 ? 1 / clock.interval : 1);
-  const Vector velocity = history.hits > 1
-                              ? history.course.velocity * (clock.interval > 0 ? 1 : Step{}.seconds)
-                              : target.state.velocity * rate;
+  const Vector velocity = history.hits > 1 ? (history.course.velocity + history.camera_velocity) *
+                                                 (clock.interval > 0 ? 1 : Step{}.seconds)
+                                           : target.state.velocity * rate;
   return {.id = target.id,
           .box = tight_box(pose),
           .corners = corners_of(pose),

@@ -7,10 +7,12 @@
 // serves when it is hidden or its filter has been carried off by a passer-by.
 
 #include <cstddef>
+#include <optional>
 
 #include "lockon/tracker.h"
 #include "track/frame_clock.h"
 #include "track/job.h"
+#include "track/looks_job.h"
 
 namespace lockon::track {
 
@@ -31,24 +33,32 @@ struct History {
   float lost_seconds = 0;
   int class_id = -1;
   int detection = -1;
-  int hits = 0;    ///< Detections matched. Until there is one, the members below are unused.
-  int misses = 0;  ///< Runs of the detector since the last hit.
+  int hits = 0;       ///< Detections matched. Until there is one, the members below are unused.
+  int misses = 0;     ///< Runs of the detector since the last hit.
+  int tentative = 0;  ///< 1 until a second hit, if the first was weak.
   float seconds_since_hit = 0;
   float seconds_missed = 0;  ///< Since the first of those runs.
   Course course{};
+  Vector camera_velocity{};  ///< What the camera adds to the course's.
   /// From the filter's box to the target's: the detector's corrections, which the filter never
   /// sees.
   Vector shift{};
   Vector stretch{.x = 1, .y = 1};
+  Looks looks{};
+  float looks_weight = 0;  ///< How many clear sightings `looks` is the mean of.
 };
 
 struct Target {
+  /// With fewer it may be the detector's mistake, and ends when it is missed.
+  static constexpr int hits_to_confirm = 3;
+
   int id = 0;
   History history{};
   TargetState state{};
   std::byte* model = nullptr;
 
   [[nodiscard]] bool detected() const { return history.hits > 0; }
+  [[nodiscard]] bool confirmed() const { return history.hits >= hits_to_confirm; }
 };
 
 /// What a detected target looks for among the detections.
@@ -56,8 +66,9 @@ class Expectation {
  public:
   explicit Expectation(const Target& target);
 
-  /// How well a detection at `box` agrees, from 0 to 1.
-  [[nodiscard]] float agreement(const Box& box) const;
+  /// How well a detection at `box` agrees, from 0 to about 1. `roots` are those of its looks. A
+  /// result up to `least` is rough.
+  [[nodiscard]] float agreement(const Box& box, const Looks& roots, float least) const;
   /// The centers of detections that agree lie within `reach` of that of `seen` or of `reckoned`.
   [[nodiscard]] Point reach() const;
 
@@ -68,6 +79,8 @@ class Expectation {
   float trust_ = 1;   ///< The share that `seen` has in the agreement.
   float margin_ = 0;  ///< Pixels by which `reckoned` may be off.
   float weight_ = 1;
+  std::optional<Looks> roots_;
+  float unlike_factor_ = 1;
 };
 
 Pose pose_of(const Box& box);
@@ -78,13 +91,16 @@ void rescale(TargetState& state, Vector by);
 void rescale(History& history, Vector by);
 
 /// Moves on to a new frame, in which the kernel found `state`.
-void advance(Target& target, const TargetState& state, Step step, const TrackerOptions& options);
+void advance(Target& target, const TargetState& state, Step step, Vector camera_shift,
+             const TrackerOptions& options);
 /// The history of a target that `detection` starts.
 History first_sighting(const Detection& detection, int index);
 /// The history of a detected target that its user has put at `box`.
 History vouched_for(const Box& box, int class_id);
+/// Learns from a detection's looks. `crowding` is its greatest IoU with another target.
+void note_looks(History& history, const Looks& roots, float crowding);
 /// Corrects the target. Returns whether its filter is so far off that it should start again.
-bool hit(Target& target, const Detection& detection, int index);
+bool hit(Target& target, const Detection& detection, int index, float crowding);
 /// The detector ran and missed it. `displaced` says that its filter is on another target's object.
 void miss(Target& target, bool displaced, Vector frame_size);
 /// Takes the state of a filter that has started again at `best_pose`.

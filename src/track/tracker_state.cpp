@@ -48,6 +48,7 @@ void Tracker::State::move_to(Device device) {
   for (track::Target& target : targets.all()) target.model = models.take();
   resources = std::move(fresh);
   mirror = {};
+  looks_ = {};
 }
 
 track::Resources& Tracker::State::settle(Device frames_on, std::size_t count) {

@@ -8,9 +8,11 @@
 
 #include "lockon/tracker.h"
 #include "track/association.h"
+#include "track/camera_motion.h"
 #include "track/frame_clock.h"
 #include "track/frame_mirror.h"
 #include "track/job_batch.h"
+#include "track/looks.h"
 #include "track/model_pool.h"
 #include "track/target_table.h"
 
@@ -69,6 +71,7 @@ class Tracker::State {
     std::size_t jobs = 0;
     std::size_t first_job = 0;
     std::size_t jobs_led = 0;
+    std::size_t first_looks = 0;
   };
 
   /// Takes the models, which are on the CPU, to `device`, or throws and changes nothing.
@@ -94,7 +97,9 @@ class Tracker::State {
 
   bool gpu_refused_ = false;
   std::vector<Track> tracks_;
-  bool published_ = false;  ///< Whether `tracks_` agrees with `targets`.
+  bool published_ = false;   ///< Whether `tracks_` agrees with `targets`.
+  track::LooksBatch looks_;  ///< For all that this tracker leads.
+  track::CameraMotion camera_;
   track::Association association_;
   Turn turn_;
 };

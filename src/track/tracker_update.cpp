@@ -1,5 +1,6 @@
-// An update takes at most two launches on each device, however many trackers there are: one follows
-// all targets, and one starts the filters that the detections call for.
+// An update takes at most three launches on each device, however many trackers there are: one reads
+// the looks of all detections, one follows all targets, and one starts the filters that the
+// detections call for.
 
 #include <tuple>
 #include <utility>
@@ -21,6 +22,9 @@ void Tracker::State::update_all(std::span<Tracker* const> trackers, std::span<co
     state.join(leaders);
   }
 
+  for (State* leader = leaders; leader != nullptr; leader = leader->turn_.next_leader) {
+    leader->looks_.run(leader->resources->batch.stream(), leader->options.threads);
+  }
   launch(trackers, leaders, &State::queue_follows);
   for (Tracker* tracker : trackers) tracker->state_->finish_follows();
 
@@ -52,12 +56,14 @@ void Tracker::State::join(State*& leaders) {
   }
   if (leader == nullptr) {
     leader = this;
+    looks_.clear();
     turn_.next_leader = std::exchange(leaders, this);
   } else {
     own.synchronize();  // Its frame may be ordered before its own stream.
   }
   turn_.leader = leader;
   turn_.source = readable(*turn_.frame, leader->resources->batch.stream());
+  if (turn_.detections) turn_.first_looks = leader->looks_.add(turn_.source, *turn_.detections);
 }
 
 void Tracker::State::launch(std::span<Tracker* const> trackers, State* leaders,
@@ -105,8 +111,16 @@ void Tracker::State::queue_follows() {
 void Tracker::State::finish_follows() {
   adopt_size(*turn_.frame);
   const track::Step step = clock.advance(turn_.frame->time);
+  const auto result = [&](std::size_t job) -> const track::TargetState& {
+    return turn_.leader->resources->batch.result(job);
+  };
+  camera_.clear();
+  for (std::size_t job = turn_.first_job; const track::Target& target : targets.all()) {
+    camera_.note(target, result(job++), step);
+  }
+  const track::Vector shift = camera_.shift();
   for (std::size_t job = turn_.first_job; track::Target& target : targets.all()) {
-    advance(target, turn_.leader->resources->batch.result(job++), step, options);
+    advance(target, result(job++), step, shift, options);
   }
   published_ = false;
 }
@@ -114,7 +128,9 @@ void Tracker::State::finish_follows() {
 void Tracker::State::associate(std::exception_ptr& failure) {
   turn_.jobs = 0;
   if (!turn_.detections || turn_.leader == nullptr) return;
-  association_.run(targets.all(), *turn_.detections, options.association, frame_size);
+  association_.run(targets.all(), *turn_.detections,
+                   turn_.leader->looks_.roots(turn_.first_looks, turn_.detections->size()),
+                   options.association, frame_size);
   if (const std::size_t count = association_.newcomers.size(); count > 0) {
     try {
       std::ignore = free_id({}, count - 1);
@@ -149,10 +165,9 @@ void Tracker::State::finish_starts() {
   for (const int position : association_.restarts) {
     restart(targets.all()[position], batch.result(job++));
   }
-  const std::span detections = turn_.detections.value_or(std::span<const Detection>());
   for (const int index : association_.newcomers) {
     insert({.id = static_cast<int>(next_id),
-            .history = track::first_sighting(detections[index], index),
+            .history = association_.newcomer(index),
             .state = batch.result(job++),
             .model = resources->models.take()});
   }

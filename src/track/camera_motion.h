@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "track/target.h"
+
+namespace lockon::track {
+
+/// How far the camera has moved the picture in one frame, told by detected targets that all leave
+/// their courses alike. Memory is kept from frame to frame.
+class CameraMotion {
+ public:
+  void clear();
+  /// The filter of `target` is about to move on to `next`.
+  void note(const Target& target, const TargetState& next, Step step);
+  /// The pixels on which three quarters of the targets agree, or 0 if they are too few.
+  Vector shift();
+
+ private:
+  std::vector<float> xs_;
+  std::vector<float> ys_;
+};
+
+}  // namespace lockon::track

@@ -2,6 +2,7 @@
 #include <array>
 #include <random>
 #include <set>
+#include <thread>
 
 #include "core/memory.h"
 #include "track/test_crowd.h"
@@ -41,6 +42,24 @@ TEST_P(Batch, GivesEachVideoWhatItGetsAlone) {
       }
     }
   }
+}
+
+TEST_P(Batch, InSeveralThreadsAtOnceGivesWhatEachGetsAlone) {
+  const auto follow = [&](const char* preset) {
+    Tracker tracker(options_on(GetParam(), preset));
+    for (int step = 0; step < 4; ++step) {
+      tracker.update(walkers(step).render(), detections_of(walkers(step)));
+    }
+    return kept(tracker.tracks());
+  };
+  constexpr std::array presets = {"robust", "fast", "classic", "fast"};
+  std::array<std::vector<Track>, 4> results;
+  {
+    std::array<std::jthread, 4> threads;
+    for (int i = 0; i < 4; ++i)
+      threads[i] = std::jthread([&, i] { results[i] = follow(presets[i]); });
+  }
+  for (int i = 0; i < 4; ++i) EXPECT_EQ(results[i], follow(presets[i])) << i;
 }
 
 TEST_P(Batch, GivesEachTargetWhatItGetsAlone) {

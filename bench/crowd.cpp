@@ -94,6 +94,10 @@ BENCHMARK_CAPTURE(update, , Device::cpu(), true)
     ->Name("crowd/cpu")
     ->Apply(counts)
     ->Args({10000, 0});
+BENCHMARK_CAPTURE(update, , Device::cpu(), false)
+    ->Name("crowd/cpu/no_detections")
+    ->Apply(counts)
+    ->Args({10000, 0});
 BENCHMARK_CAPTURE(update, , Device::cuda(), true)->Name("crowd/cuda")->Apply(counts);
 BENCHMARK_CAPTURE(update, , Device::cuda(), false)->Name("crowd/cuda/no_detections")->Apply(counts);
 BENCHMARK(association_alone)->Name("crowd/association")->Apply(counts);

@@ -19,7 +19,8 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-
 
 if(LOCKON_SANITIZE)
   block()
-    set(flags -fsanitize=${LOCKON_SANITIZE} -fno-sanitize-recover=all -O1 -UNDEBUG)
+    # Optimizing checked code doubles its build time, and repays that only in kernels.
+    set(flags -fsanitize=${LOCKON_SANITIZE} -fno-sanitize-recover=all -O0 -UNDEBUG)
     set(exempt "$<BOOL:$<TARGET_PROPERTY:LOCKON_UNSANITIZED>>")
     add_compile_options("$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:${exempt}>>:${flags}>")
   endblock()

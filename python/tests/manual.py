@@ -9,7 +9,10 @@ import pytest
 from lockon import _core
 from support import ROOT, pictures
 
-PAGES = ["README.md", "docs/python.md", "docs/from-opencv.md", "docs/batch.md", "docs/cameras.md"]
+# That page shows code to add to lockon, not code that uses it.
+PAGES = sorted(
+    {*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")} - {ROOT / "docs/adding-an-operator.md"}
+)
 TOOLKITS = ("ray", "got10k")  # Their examples need more set-up, and run in integrations/.
 
 
@@ -20,11 +23,11 @@ def imports(code):
 def examples(toolkit=None):
     found = []
     for page in PAGES:
-        text = (ROOT / page).read_text() if (ROOT / page).exists() else ""
+        text = page.read_text()
         for match in re.finditer(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
             if next((name for name in imports(match[1]) if name in TOOLKITS), None) == toolkit:
                 line = text.count("\n", 0, match.start()) + 1
-                found.append(pytest.param(match[1], id=f"{page}:{line}"))
+                found.append(pytest.param(match[1], id=f"{page.name}:{line}"))
     assert found
     return found
 

@@ -59,12 +59,6 @@ T* made(T* object) {
   return object;
 }
 
-struct Destroy {
-  void operator()(SDL_Window* window) const { sdl().DestroyWindow(window); }
-  void operator()(SDL_Renderer* renderer) const { sdl().DestroyRenderer(renderer); }
-  void operator()(SDL_Texture* texture) const { sdl().DestroyTexture(texture); }
-};
-
 char key_of(SDL_Keycode code) {
   if (code == SDLK_RIGHT) return Event::right_arrow;
   if (code == SDLK_BACKSPACE) return Event::erase;
@@ -74,6 +68,12 @@ char key_of(SDL_Keycode code) {
 }  // namespace
 
 struct Window::State {
+  struct Destroy {
+    void operator()(SDL_Window* window) const { sdl().DestroyWindow(window); }
+    void operator()(SDL_Renderer* renderer) const { sdl().DestroyRenderer(renderer); }
+    void operator()(SDL_Texture* texture) const { sdl().DestroyTexture(texture); }
+  };
+
   void open(const std::string& title, const Frame& frame) {
     SDL_Rect screen{.w = 1280, .h = 720};
     sdl().GetDisplayUsableBounds(0, &screen);

@@ -29,7 +29,8 @@ LOCKON_INLINE int descale(int value) {
 /// `a / b` within 2 units in the last place.
 LOCKON_INLINE float quotient(float a, float b) {
 #ifdef __CUDACC__
-  return __fdividef(a, b);
+  asm("div.approx.ftz.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
 #else
   return a / b;
 #endif
@@ -189,10 +190,12 @@ struct Hue {
   }
 
   LOCKON_INLINE void encode(Color<T> c, T* p) const {
-    using Wide = std::conditional_t<is_real<T>, float, s16>;
-    const T top = max(max(c.r, c.g), c.b);
-    const T bottom = min(min(c.r, c.g), c.b);
-    const T chroma = top - bottom;
+    // A CPU's vectors hold more of narrow types, and a GPU converts only int to float quickly.
+    using Level = std::conditional_t<is_real<T> || (lanes > 1), T, int>;
+    using Wide = std::conditional_t<is_real<T> || lanes == 1, Level, s16>;
+    const Level top = max(max(Level{c.r}, Level{c.g}), Level{c.b});
+    const Level bottom = min(min(Level{c.r}, Level{c.g}), Level{c.b});
+    const Level chroma = top - bottom;
     // Hue in sixths of a turn, from -1 to 5, times chroma.
     const auto from_red = static_cast<Wide>(c.g - c.b);
     const auto from_green = static_cast<Wide>(c.b - c.r + (2 * chroma));
@@ -209,12 +212,12 @@ struct Hue {
       p[Lightness ? 1 : 2] = Lightness ? sum * 0.5F : top;
     } else {
       // OpenCV multiplies by reciprocals that are rounded to 12 bits. Every step here is exact.
-      const auto times = [](float value, float numerator, T divisor) {
-        const float rounded = (quotient(numerator * 4096, max(divisor, T{1})) + 0x1p23F) - 0x1p23F;
-        return static_cast<s16>(static_cast<int>((value * rounded) + 2048) >> 12);
+      const auto times = [](float value, float numerator, Level divisor) {
+        const float rounded = (quotient(numerator, max(divisor, Level{1})) + 2048) - 2048;
+        return static_cast<Wide>(round_small((value * rounded) + 0x1p-13F));
       };
-      const s16 hue = times(turn, sector, chroma);
-      p[0] = static_cast<T>(hue < 0 ? hue + static_cast<s16>((6 * sector) + 0.5F) : hue);
+      const Wide hue = times(turn, sector, chroma);
+      p[0] = static_cast<T>(hue < 0 ? hue + static_cast<Wide>((6 * sector) + 0.5F) : hue);
       if constexpr (Lightness) {
         p[1] = static_cast<T>(round_small(sum * 0.5F));
         p[2] = static_cast<T>(round_small(quotient(chroma * one, max(min(sum, 510 - sum), 1.0F))));

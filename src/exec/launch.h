@@ -17,6 +17,8 @@
 //   launch_cells<f>(job, cells, stream)           f(job, x, y, image) for each cell, one at a time
 //   map_pixels (map.h)                            plain scalar code for each pixel, vectorized
 //
+// `launch_tiles<f, n>` limits a GPU's registers so that n teams fit on a multiprocessor.
+//
 // A launch copies `job` (any plain struct under 4 KB), ends before the next one starts, and on a
 // GPU only queues work. Nothing may wait for a result on the host, so that every operator can be
 // captured in a CUDA graph. `exec::Scratch` (scratch.h) is memory that lasts between launches.
@@ -45,8 +47,8 @@ inline constexpr bool gpu_schedule = lanes == 1;
 
 #ifdef __CUDACC__
 
-template <auto Function, class Job>
-__global__ void __launch_bounds__(exec::team_threads)
+template <auto Function, int Resident, class Job>
+__global__ void __launch_bounds__(exec::team_threads, Resident)
     tile_kernel(const __grid_constant__ Job job, const exec::Window window) {
   const int x = static_cast<int>(blockIdx.x) * window.tile_width;
   const int y = window.first_row + (static_cast<int>(blockIdx.y) * window.tile_height);
@@ -66,9 +68,9 @@ __global__ void __launch_bounds__(exec::team_threads)
   }
 }
 
-template <auto Function, class Job>
+template <auto Function, int Resident = 0, class Job>
 void launch_tiles(const Job& job, const Cells& cells, const Tiling& tiling, const Stream& stream) {
-  exec::launch_tiles(reinterpret_cast<const void*>(&tile_kernel<Function, Job>), &job, cells,
+  exec::launch_tiles(reinterpret_cast<const void*>(&tile_kernel<Function, Resident, Job>), &job, cells,
                      tiling, false, stream);
 }
 
@@ -82,7 +84,7 @@ void launch_cells(const Job& job, const Cells& cells, const Stream& stream) {
 
 #else
 
-template <auto Function, class Job>
+template <auto Function, int Resident = 0, class Job>
 void launch_tiles(const Job& job, const Cells& cells, const Tiling& tiling,
                   const Stream& /*stream*/) {
   exec::run_tiles(

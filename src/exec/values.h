@@ -144,8 +144,17 @@ LOCKON_INLINE Bundle<T, N> load_aligned(const T* from) {
   if constexpr (sizeof(T) < 4 && sizeof(Values) % 4 == 0) {
     constexpr int each = 4 / sizeof(T);
     LOCKON_UNROLL
-    for (int i = 0; i < N; ++i)
-      values[i] = static_cast<T>(words[i / each] >> (i % each * 32 / each));
+    for (int i = 0; i < N; ++i) {
+      if constexpr (std::is_same_v<T, u8>) {
+        // One instruction, where a shift and a mask are two.
+        u32 byte = 0;
+        asm("prmt.b32 %0, %1, 0, %2;" : "=r"(byte) : "r"(words[i / 4]), "r"(0x4440 + (i % 4)));
+        __builtin_assume(byte < 256);
+        values[i] = static_cast<u8>(byte);
+      } else {
+        values[i] = static_cast<T>(words[i / each] >> (i % each * 32 / each));
+      }
+    }
   } else {
     memcpy(&values, &words, sizeof values);
   }

@@ -7,8 +7,10 @@
 #include "filter/slide.h"
 #include "geometry/border.h"
 
-#if LOCKON_LANES > 1
-#include "filter/short_filter.h"
+#if LOCKON_LANES == 1
+#include "filter/short_filter_gpu.h"
+#else
+#include "filter/short_filter_cpu.h"
 #endif
 
 namespace lockon {
@@ -35,10 +37,10 @@ LOCKON_INLINE int place_of(int value, int channels) {
   return value + run;
 }
 
-template <bool Aligned, class T>
+template <class T>
 LOCKON_INLINE Run load_run(const T* from) {
   Run values;
-  if constexpr (Aligned && gpu_schedule) {
+  if constexpr (gpu_schedule) {
     const Bundle<T, group> raw = load_aligned<group>(from);
     LOCKON_UNROLL
     for (int i = 0; i < group; ++i) values[i] = load_float(&raw[i]);
@@ -53,8 +55,8 @@ LOCKON_INLINE const float* column_weights(const FilterJob& job) {
   return job.long_weights_y != nullptr ? job.long_weights_y : job.weights_y;
 }
 
-template <class Taps, class Fetch>
-LOCKON_INLINE void add_column(Run (&sums)[slide_length], const float* weights, Taps taps,
+template <class Fetch>
+LOCKON_INLINE void add_column(Run (&sums)[slide_length], const float* weights, int taps,
                               const Fetch& fetch) {
   slide(
       taps, fetch, [&](int tap) { return weights[tap]; },
@@ -77,16 +79,11 @@ LOCKON_INLINE void filter_column(const Plan& plan, int value, int y, int image,
     const s64 stride = from.row_stride;
     const auto* next = reinterpret_cast<const u8*>(from.row<T>(top, image) + value);
     const auto fetch = [&](int /*block*/, int /*i*/) {
-      const Run values = load_run<true>(reinterpret_cast<const T*>(next));
+      const Run values = load_run(reinterpret_cast<const T*>(next));
       next += stride;
       return values;
     };
-    const auto add = [&](auto taps) { add_column(sums, job.weights_y, taps, fetch); };
-#ifdef __CUDACC__
-    // With a known length, all of a thread's loads are in flight at once.
-    if constexpr (sizeof(T) != 2) return specialize<3, 5, 7>(job.taps_y, add);
-#endif
-    return add(job.taps_y);
+    return add_column(sums, job.weights_y, job.taps_y, fetch);
   }
   add_column(sums, column_weights(job), job.taps_y, [&](int block, int i) {
     const int row = border_index(top + (block * slide_length) + i, from.height, job.border);
@@ -254,9 +251,7 @@ LOCKON_INLINE void filter_tile(Team team, const Plan& plan, exec::Tile tile) {
 }
 
 void run_filter(const FilterJob& job, const Stream& stream) {
-#if LOCKON_LANES > 1
   if (short_filter::run(job, stream)) return;
-#endif
   const int channels = job.from.channels;
   const int halo = job.taps_x / 2 * 2 * channels;
   // A GPU's tile has one run of columns for each thread. A CPU's fits in its first cache.
@@ -268,7 +263,7 @@ void run_filter(const FilterJob& job, const Stream& stream) {
   const int pitch = gpu_schedule ? ((used + (slide_length * channels)) * 9 / 8) + 1
                                  : (round_up(used + run, 32) + 16);
   const bool aligned = !gpu_schedule || job.from.aligned(run * size_of(job.from.depth));
-  launch_tiles<filter_tile>(
+  launch_tiles<filter_tile, 3>(
       Plan{job, pitch, rows, aligned},
       {job.to.width, job.to.height, job.to.batch, 0.015F * channels * (job.taps_x + job.taps_y)},
       {width, rows, rows * pitch * sizeof(float)}, stream);

@@ -67,27 +67,31 @@ LOCKON_INLINE V bilinear(V a, V b, V c, V d, V across, V down) {
   return mix(mix(a, b, across), mix(c, d, across), down);
 }
 
+template <class T, int C>
+LOCKON_INLINE void blend(const T* const (&corners)[4], float x, float y, T* to) {
+  LOCKON_UNROLL
+  for (int c = 0; c < C; ++c) {
+    to[c] = saturate<T>(bilinear<float>(corners[0][c], corners[1][c], corners[2][c], corners[3][c],
+                                        x - floor(x), y - floor(y)));
+  }
+}
+
 /// One pixel, anywhere.
 template <class T, int C>
 LOCKON_INLINE void blend_pixel(const Plan& plan, float x, float y, int image, T* to) {
   const exec::Plane& from = plan.job.from;
-  const int left = to_int(floor(x));
-  const int top = to_int(floor(y));
-  const auto blend = [&](const T* a, const T* b, const T* c, const T* d) {
-    LOCKON_UNROLL
-    for (int i = 0; i < C; ++i) {
-      to[i] = saturate<T>(bilinear<float>(a[i], b[i], c[i], d[i], x - floor(x), y - floor(y)));
-    }
-  };
-  if (static_cast<u32>(left) < from.width - 1U && static_cast<u32>(top) < from.height - 1U) {
-    const T* upper = from.row<T>(top, image) + (left * C);
-    const T* lower = from.row<T>(top + 1, image) + (left * C);
-    return blend(upper, upper + C, lower, lower + C);
+  int columns[2];
+  int rows[2];
+  LOCKON_UNROLL
+  for (int i = 0; i < 2; ++i) {
+    columns[i] = border_index(to_int(floor(x)) + i, from.width, plan.job.border);
+    rows[i] = border_index(to_int(floor(y)) + i, from.height, plan.job.border);
   }
-  const auto at = [&](int dx, int dy) {
-    return pixel_at<T>(from, left + dx, top + dy, image, plan.job.border, plan.outside);
+  const auto at = [&](int i, int j) {
+    return (columns[i] | rows[j]) < 0 ? plan.outside.as<T>()
+                                      : from.row<T>(rows[j], image) + (columns[i] * C);
   };
-  blend(at(0, 0), at(1, 0), at(0, 1), at(1, 1));
+  blend<T, C>({at(0, 0), at(1, 0), at(0, 1), at(1, 1)}, x, y, to);
 }
 
 template <class T, int C>
@@ -116,13 +120,34 @@ template <class T, int C, bool Linear>
 LOCKON_INLINE void warp_cell(const Plan& plan, int x, int part, int image) {
   const WarpJob& job = plan.job;
   Places found[cell_rows];
-  Bundle<T, C> results[cell_rows];
+  const exec::Plane& from = job.from;
   const auto row = [&](int i) { return min((part * cell_rows) + i, job.to.height - 1); };
-  LOCKON_UNROLL
-  for (int i = 0; i < cell_rows; ++i) found[i] = places(job, x, row(i), image, 1);
+  bool inside = true;
   LOCKON_UNROLL
   for (int i = 0; i < cell_rows; ++i) {
-    sample<T, C, Linear>(plan, found[i].x, found[i].y, image, results[i].values);
+    found[i] = places(job, x, row(i), image, 1);
+    inside &= (min(found[i].x, found[i].y) >= 0) & (found[i].x < to_float(from.width - 1)) &
+              (found[i].y < to_float(from.height - 1));
+  }
+  Bundle<T, C> results[cell_rows];
+  if (!inside) {
+    for (int y = row(0); y <= row(cell_rows - 1); ++y) {
+      const Places at = places(job, x, y, image, 1);
+      sample<T, C, Linear>(plan, at.x, at.y, image, job.to.row<T>(y, image) + (x * C));
+    }
+    return;
+  }
+  LOCKON_UNROLL
+  for (int i = 0; i < cell_rows; ++i) {
+    const auto whole = [](float place) { return to_int(Linear ? place : rintf(place)); };
+    const T* upper = from.row<T>(whole(found[i].y), image) + (whole(found[i].x) * C);
+    if constexpr (Linear) {
+      const T* lower =
+          reinterpret_cast<const T*>(reinterpret_cast<const u8*>(upper) + from.row_stride);
+      blend<T, C>({upper, upper + C, lower, lower + C}, found[i].x, found[i].y, results[i].values);
+    } else {
+      for_slots<C>([&](int c) { results[i][c] = upper[c]; });
+    }
   }
   LOCKON_UNROLL
   for (int i = 0; i < cell_rows; ++i) {
@@ -225,34 +250,52 @@ template <class T, int C, bool Linear>
       at.x > -1 && at.y > -1 && at.x < splat(from.width) && at.y < splat(from.height);
   if (plan.job.border == Border::constant && !any(touches)) {
     const auto pixel = load_vector<Tuple<T, C>>(plan.outside.bytes);
+    LOCKON_ROLLED
     for (int i = 0; i < count; ++i) store_vector(to + (i * C), pixel);
     return;
   }
+  LOCKON_ROLLED
   for (int i = 0; i < count; ++i) sample<T, C, Linear>(plan, at.x[i], at.y[i], image, to + (i * C));
 }
 
 template <class T, int C, bool Linear>
-[[gnu::flatten]] void warp_tile(Team /*team*/, const Plan& plan, exec::Tile tile) {
-  const WarpJob job = plan.job;
+[[gnu::flatten]] void sample_run(const Plan& plan, const Places* at, int image, int count, void* pixels) {
+  const exec::Plane from = plan.job.from;
   const bool near = plan.near;
-  const u8* base = job.from.row<u8>(0, tile.image);
-  const int stride = near ? static_cast<int>(job.from.row_stride) : 0;
+  const u8* base = from.row<u8>(0, image);
+  for (T* to = static_cast<T*>(pixels); count > 0; count -= lanes, to += lanes * C, ++at) {
+    if (count >= lanes && near && sample_inside<T, C, Linear>(from, base, *at, to)) continue;
+    sample_each<T, C, Linear>(plan, *at, image, min(count, lanes), to);
+  }
+}
+
+struct Sampling {
+  Plan plan;
+  decltype(&sample_run<u8, 1, true>) run;
+};
+
+/// Finds the places of a short run of pixels, and hands them to the code for their type.
+[[gnu::flatten]] void warp_tile(Team /*team*/, const Sampling& sampling, exec::Tile tile) {
+  constexpr int run = 4 * lanes;
   constexpr int rows_ahead = 2;
+  const WarpJob job = sampling.plan.job;
+  const int pixel_bytes = job.from.channels * size_of(job.from.depth);
+  const int stride = sampling.plan.near ? static_cast<int>(job.from.row_stride) : 0;
+  const u8* base = job.from.row<u8>(0, tile.image);
   for (int y = tile.y; y < tile.y + tile.height; ++y) {
-    for (int x = tile.x; x < tile.x + tile.width; x += lanes) {
-      const int count = min(lanes, tile.x + tile.width - x);
-      const Places at = places(job, x, y, tile.image, count);
-      // The hardware cannot foresee a slanted path through the source.
-      const Places later =
-          places(job, x, min(y + rows_ahead, job.to.height - 1), tile.image, count);
-      const Int offsets =
-          (to_int(clamp(later.y + 1, splat(0), splat(job.from.height - 1))) * stride) +
-          (to_int(clamp(later.x, splat(0), splat(job.from.width - 1))) * int{C * sizeof(T)});
-      prefetch(base, offsets[0]);
-      prefetch(base, offsets[lanes / 2]);
-      T* to = job.to.row<T>(y, tile.image) + (x * C);
-      if (count == lanes && near && sample_inside<T, C, Linear>(job.from, base, at, to)) continue;
-      sample_each<T, C, Linear>(plan, at, tile.image, count, to);
+    for (int first = tile.x; first < tile.x + tile.width; first += run) {
+      const int count = min(run, tile.x + tile.width - first);
+      Places at[run / lanes];
+      for (int i = 0; i < count; i += lanes) {
+        at[i / lanes] = places(job, first + i, y, tile.image, count - i);
+        // The hardware cannot foresee a slanted path through the source.
+        const Places later = places(job, first + i, min(y + rows_ahead, job.to.height - 1), tile.image, count - i);
+        const Int offsets = (to_int(clamp(later.y + 1, splat(0), splat(job.from.height - 1))) * stride) +
+                            (to_int(clamp(later.x, splat(0), splat(job.from.width - 1))) * pixel_bytes);
+        prefetch(base, offsets[0]);
+        prefetch(base, offsets[lanes / 2]);
+      }
+      sampling.run(sampling.plan, at, tile.image, count, job.to.row<u8>(y, tile.image) + (first * pixel_bytes));
     }
   }
 }
@@ -260,8 +303,8 @@ template <class T, int C, bool Linear>
 template <class T, int C, bool Linear>
 void start(const Plan& plan, const Stream& stream) {
   const exec::Plane& to = plan.job.to;
-  launch_tiles<warp_tile<T, C, Linear>>(plan, {to.width, to.height, to.batch, 0.5F + (0.2F * C)},
-                                        {1024, 16}, stream);
+  launch_tiles<warp_tile>(Sampling{plan, sample_run<T, C, Linear>}, {to.width, to.height, to.batch, 0.5F + (0.2F * C)},
+                          {2048, 16}, stream);
 }
 
 #endif

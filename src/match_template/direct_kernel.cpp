@@ -1,5 +1,5 @@
-// Correlation term by term. A word of scratch holds a pixel of f32, or the four bytes from a pixel
-// of u8, which one instruction multiplies by four of the pattern's.
+// Correlation term by term. A word of scratch holds a pixel of f32, or on a CPU the four bytes from
+// a pixel of u8, which one instruction multiplies by four of the pattern's.
 
 #include <type_traits>
 
@@ -7,7 +7,12 @@
 #include "filter/slide.h"
 #include "geometry/load_tile.h"
 #include "match_template/match_template_job.h"
+#include "match_template/pattern_blocks.h"
 #include "reduce/combine.h"
+
+#if LOCKON_LANES == 1
+#include "match_template/banded_product.h"
+#endif
 
 namespace lockon {
 namespace LOCKON_TARGET {
@@ -19,7 +24,7 @@ constexpr int tile_height = gpu_schedule ? 32 : 64;
 constexpr int block_width = 64;
 constexpr int block_height = 32;
 constexpr int pitch = tile_width + block_width + (gpu_schedule ? 0 : 16);
-constexpr int byte_pitch = tile_width + block_width + (gpu_schedule ? 4 : 64);
+constexpr int byte_pitch = tile_width + block_width + 64;
 
 template <class T>
 using Word = std::conditional_t<is_real<T>, float, int>;
@@ -61,15 +66,6 @@ LOCKON_INLINE void load_words(const Team& team, const exec::Plane& image, int ch
     if (offset == 0) return;
     team.for_each(area.height, round_up(area.width, lanes), [&](int y, int x) {
       store(words + (y * pitch) + x, load(words + (y * pitch) + x) - offset);
-    });
-  } else if constexpr (gpu_schedule) {
-    load_tile<u8>(team, image, channel, area, Border::constant, bytes, byte_pitch);
-    team.for_each(area.height, divide_up(area.width, 4), [&](int y, int quad) {
-      const u32* from = reinterpret_cast<const u32*>(bytes + (y * byte_pitch)) + quad;
-      const u64 eight = ((u64{from[1]} << 32) | from[0]) ^ 0x8080808080808080;
-      Bundle<int, 4> four;
-      for_slots<4>([&](int k) { four[k] = static_cast<int>(eight >> (8 * k)); });
-      store_aligned(words + (y * pitch) + (4 * quad), four);
     });
   } else {
     load_tile<u8>(team, image, channel, area, Border::constant, bytes, byte_pitch);
@@ -128,22 +124,15 @@ LOCKON_INLINE void correlate_tile(Team team, const DirectJob& job, exec::Tile ti
   auto* bytes = team.scratch<u8>(is_real<T> ? 0 : rows * byte_pitch);
   int* pattern_sum = team.scratch<int>(1);
   team.for_items(1, [&](int /*only*/) { *pattern_sum = 0; });
-  for (int c = 0; c < pattern.channels; ++c) {
-    const bool centered = is_real<T> && job.offsets.data != nullptr;
-    const auto offset =
-        static_cast<float>(centered ? job.offsets.row<double>(0, tile.image)[c] : 0);
-    for (int y = 0; y < pattern.height; y += block_height) {
-      for (int x = 0; x < pattern.width; x += block_width) {
-        const exec::Tile block{x, y, min(block_width, pattern.width - x),
-                               min(block_height, pattern.height - y), tile.image};
-        const exec::Tile area{tile.x + x, tile.y + y, tile.width + block.width - 1,
-                              tile.height + block.height - 1, tile.image};
-        load_pattern<T>(team, pattern, c, block, offset, weights, pattern_sum);
-        load_words<T>(team, job.image, c, area, offset, words, bytes);
-        add_block<T>(team, tile, block, words, weights, totals, c + x + y == 0);
-      }
-    }
-  }
+  const bool centered = is_real<T> && job.offsets.data != nullptr;
+  for_pattern_blocks(pattern, tile, block_width, block_height,
+                     [&](int c, const exec::Tile& block, const exec::Tile& area, bool first) {
+                       const auto offset = static_cast<float>(
+                           centered ? job.offsets.row<double>(0, tile.image)[c] : 0);
+                       load_pattern<T>(team, pattern, c, block, offset, weights, pattern_sum);
+                       load_words<T>(team, job.image, c, area, offset, words, bytes);
+                       add_block<T>(team, tile, block, words, weights, totals, first);
+                     });
   const int lost = 128 * *pattern_sum;
   team.for_each(
       tile.height, gpu_schedule ? tile_width : round_up(tile.width, lanes), [&](int y, int x) {
@@ -158,17 +147,26 @@ LOCKON_INLINE void correlate_tile(Team team, const DirectJob& job, exec::Tile ti
       });
 }
 
-void run_direct(const DirectJob& job, const Stream& stream) {
-  with_depth<u8, float>(job.image.depth, [&]<class T>(T) {
+template <class T>
+void start_direct(const DirectJob& job, const Stream& stream) {
+  const Cells cells{job.to.width, job.to.height, job.to.batch,
+                    0.2F + (0.01F * job.pattern.values() * job.pattern.height / word_pixels<T>)};
+#if LOCKON_LANES == 1
+  if constexpr (!is_real<T>) {
+    launch_tiles<banded::correlate_tile>(
+        job, cells, {banded::side, banded::side, banded::scratch_bytes}, stream);
+  }
+#endif
+  if constexpr (is_real<T> || !gpu_schedule) {
     const std::size_t words =
         (tile_width * tile_height) + (block_width / word_pixels<T> * block_height) +
         (scratch_rows(job.pattern) * (pitch + (is_real<T> ? 0 : byte_pitch / 4)));
-    launch_tiles<correlate_tile<T>>(
-        job,
-        {job.to.width, job.to.height, job.to.batch,
-         0.2F + (0.01F * job.pattern.values() * job.pattern.height / word_pixels<T>)},
-        {tile_width, tile_height, 4 * words}, stream);
-  });
+    launch_tiles<correlate_tile<T>>(job, cells, {tile_width, tile_height, 4 * words}, stream);
+  }
+}
+
+void run_direct(const DirectJob& job, const Stream& stream) {
+  with_depth<u8, float>(job.image.depth, [&]<class T>(T) { start_direct<T>(job, stream); });
 }
 
 struct Moments {

@@ -13,10 +13,14 @@ namespace {
 bool direct_is_quicker(const ImageView& image, const ImageView& pattern, const ImageShape& scores,
                        const Stream& stream) {
   const exec::Target target = exec::operator_target(stream);
-  const bool has_byte_dot = target == exec::Target::cuda || target == exec::Target::avx512;
-  const bool bytes = image.depth == Depth::u8;
-  const double across = bytes ? exec::divide_up(pattern.width, 4) : pattern.width;
-  const double steps = across * pattern.height * (bytes && !has_byte_dot ? 2.5 : 1);
+  double across = pattern.width;
+  if (image.depth == Depth::u8 && target == exec::Target::cuda) {
+    across = exec::divide_up(
+        pattern.width + (15 * exec::divide_up(pattern.width, DirectJob::band_width)), 32);
+  } else if (image.depth == Depth::u8) {
+    across = exec::divide_up(pattern.width, 4) * (target == exec::Target::avx512 ? 1 : 2.5);
+  }
+  const double steps = across * pattern.height;
   const double transform = target == exec::Target::cuda ? 350 : 110;
   return steps * image.channels * scores.width * scores.height <=
          transform * ((2 * image.channels) + 1) * image.width * image.height;

@@ -17,6 +17,8 @@ struct PatternJob {
 /// `offsets` is first taken from both images, if it is given.
 struct DirectJob {
   static constexpr int most_byte_terms = 1 << 15;  ///< Whose sum fits in s32.
+  /// The columns of a u8 pattern that a GPU takes in three products of 32 terms.
+  static constexpr int band_width = 81;
   exec::Plane image;
   exec::Plane pattern;
   exec::Plane offsets;

@@ -59,12 +59,36 @@ LOCKON_INLINE const T* read_run(const T* from, int count, T filler, Bundle<T, N>
   return spare.values;
 }
 
-/// Calls `visit(x, y, count)` for each run of one worker. `count` values are left in its row.
-template <class T, class Visit>
-LOCKON_INLINE void for_runs(const exec::Tile& tile, int worker, const Visit& visit) {
+/// The runs whose loads a GPU thread has in flight together.
+constexpr int in_flight = 4;
+
+/// Calls `visit(values, mask, x, y)` for each run of one worker. What lies past the end of a row is
+/// 0, or with `Repeat` the run's first value.
+template <class T, bool Masked, bool Repeat, class Partial, class Visit>
+LOCKON_INLINE void for_runs(const Plan<Partial>& plan, const exec::Tile& tile, int worker,
+                            const Visit& visit) {
+  constexpr int n = run<T>;
+  constexpr int step = reducers * n;
+  const int end = tile.x + tile.width;
   for (int y = tile.y; y < tile.y + tile.height; ++y) {
-    for (int x = worker * run<T>; x < tile.width; x += reducers * run<T>) {
-      visit(tile.x + x, y, tile.width - x);
+    const T* row = plan.from.template row<T>(y, tile.image);
+    int x = tile.x + (worker * n);
+    if constexpr (gpu_schedule && !Masked) {
+      for (; x + ((in_flight - 1) * step) + n <= end && plan.from.aligned(16);
+           x += in_flight * step) {
+        Bundle<T, n> runs[in_flight];
+        for_slots<in_flight>([&](int i) { runs[i] = load_aligned<n>(row + x + (i * step)); });
+        for_slots<in_flight>([&](int i) { visit(runs[i].values, nullptr, x + (i * step), y); });
+      }
+    }
+    for (; x < end; x += step) {
+      Bundle<T, n> spare;
+      Bundle<u8, n> spare_mask;
+      const int count = end - x;
+      const u8* mask =
+          Masked ? read_run(plan.mask.template row<u8>(y, tile.image) + x, count, u8{0}, spare_mask)
+                 : nullptr;
+      visit(read_run(row + x, count, Repeat && count < n ? row[x] : T{}, spare), mask, x, y);
     }
   }
 }
@@ -126,9 +150,7 @@ LOCKON_INLINE void sum_tile(Team team, const Plan<Sums>& plan, exec::Tile tile) 
   const Sums total = combine<Sums>(team, [&](int worker) {
     constexpr int each = per_vector<Sum>;
     Vector<Sum> sums[n / each] = {};
-    for_runs<T>(tile, worker, [&](int x, int y, int count) {
-      Bundle<T, n> spare;
-      const T* values = read_run(plan.from.row<T>(y, tile.image) + x, count, T{0}, spare);
+    for_runs<T, false, false>(plan, tile, worker, [&](const T* values, const u8*, int, int) {
       LOCKON_UNROLL
       for (int i = 0; i < n / each; ++i) sums[i] += terms_of<Sum, Kind>(values + (i * each));
     });
@@ -174,22 +196,6 @@ struct Bounds {
   }
 };
 
-/// Calls `visit(values, mask, x, y)` for each run of one worker. What lies past the end of a row
-/// repeats the run's first value.
-template <class T, bool Masked, class Visit>
-LOCKON_INLINE void for_masked_runs(const Plan<Bounds<T>>& plan, const exec::Tile& tile, int worker,
-                                   const Visit& visit) {
-  for_runs<T>(tile, worker, [&](int x, int y, int count) {
-    Bundle<T, run<T>> spare;
-    Bundle<u8, run<T>> spare_mask;
-    const T* from = plan.from.template row<T>(y, tile.image) + x;
-    const u8* mask =
-        Masked ? read_run(plan.mask.template row<u8>(y, tile.image) + x, count, u8{0}, spare_mask)
-               : nullptr;
-    visit(read_run(from, count, count < run<T> ? *from : T{}, spare), mask, x, y);
-  });
-}
-
 /// A tile finds only its bounds. The last step looks for their places, in two tiles.
 template <class T, bool Masked>
 LOCKON_INLINE void bound_tile(Team team, const Plan<Bounds<T>>& plan, exec::Tile tile) {
@@ -198,7 +204,7 @@ LOCKON_INLINE void bound_tile(Team team, const Plan<Bounds<T>>& plan, exec::Tile
   Bounds<T> bounds = combine<Bounds<T>>(team, [&](int worker) {
     Vector<T> low = none.low - Vector<T>{};
     Vector<T> high = none.high - Vector<T>{};
-    for_masked_runs<T, Masked>(plan, tile, worker, [&](const T* values, const u8* mask, int, int) {
+    for_runs<T, Masked, true>(plan, tile, worker, [&](const T* values, const u8* mask, int, int) {
       Vector<T> lowest = none.low - Vector<T>{};
       Vector<T> highest = none.high - Vector<T>{};
       LOCKON_UNROLL
@@ -254,7 +260,7 @@ LOCKON_INLINE void finish_bounds(Team team, const Plan<Bounds<T>>& plan, exec::T
       const exec::Tile tile = tile_of(side);
       const T wanted = side == 0 ? best.low : best.high;
       int first = nowhere;
-      for_masked_runs<T, Masked>(
+      for_runs<T, Masked, true>(
           plan, tile, worker, [&](const T* values, const u8* mask, int x, int y) {
             if (!gpu_schedule && first != nowhere) return;
             std::conditional_t<sizeof(T) == 1, u8, int> slot = run<T>;
@@ -292,10 +298,12 @@ void reduce(const exec::Plane& from, const exec::Plane& mask, const exec::Plane&
   for (int i = 0; i < 2; ++i) planes[i].plane.batch_stride = strides[i];
   const exec::Plane& joined = planes[0].plane;
 
-  // A GPU gets about a thousand tiles.
+  // A GPU gets about five hundred tiles.
   constexpr int step = reducers * run<T>;
-  const s64 wanted = s64{joined.width} * joined.height * from.batch / step / 1000;
-  const int runs = !gpu_schedule || wanted > most_runs ? most_runs : (wanted < 2 ? 2 : wanted);
+  const s64 wanted = s64{joined.width} * joined.height * from.batch / step / 500;
+  const int runs = !gpu_schedule || wanted > most_runs
+                       ? most_runs
+                       : (wanted < in_flight ? in_flight : wanted / in_flight * in_flight);
   const int in_row = divide_up(joined.width > 0 ? joined.width : 1, step);
   const Tiling tiling{runs * step, in_row < runs ? runs / in_row : 1,
                       (reducers + 1) * sizeof(Partial)};

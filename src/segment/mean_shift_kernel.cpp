@@ -2,6 +2,7 @@
 // bytes, in 16 bits each, then count the pixels and add up their colors.
 
 #include "exec/map.h"
+#include "exec/words.h"
 #include "segment/segment_job.h"
 
 namespace lockon {
@@ -29,26 +30,20 @@ struct Sums {
   int y;
 };
 
-constexpr u32 even_bytes = 0x00ff00ff;
-
 #if LOCKON_LANES == 1
 
-LOCKON_INLINE u32 squared_distance(u32 a, u32 b) {
+/// 1 if the squared distance is at most `limit`, and otherwise 0.
+LOCKON_INLINE u32 is_near(u32 a, u32 b, u32 limit) {
+  const u32 differences = byte_distances(a, b);
 #ifdef __CUDACC__
-  const u32 differences = __vabsdiffu4(a, b);
-  return __dp4a(differences, differences, 0U);
+  // Unseen by the compiler, the products stay products, and keep off the busier logic unit.
+  u32 near = __dp4a(differences, differences, ~limit);
+  asm("shr.u32 %0, %0, 31;" : "+r"(near));
+  return near;
 #else
-  u32 sum = 0;
-  for (; (a | b) != 0; a >>= 8, b >>= 8) sum += square(static_cast<u8>(a) - static_cast<u8>(b));
-  return sum;
-#endif
-}
-
-LOCKON_INLINE u32 odd_bytes(u32 word) {
-#ifdef __CUDACC__
-  return __byte_perm(word, 0, 0x4341);
-#else
-  return (word >> 8) & even_bytes;
+  u32 sum = ~limit;
+  for (int shift = 0; shift < 32; shift += 8) sum += square((differences >> shift) & 255);
+  return sum >> 31;
 #endif
 }
 
@@ -57,31 +52,34 @@ LOCKON_INLINE Sums sum_window(const u32* corner, s64 pitch, int width, int heigh
                               u32 limit) {
   Sums sums{};
   for (int y = 0; y < height; ++y, corner += pitch) {
-    u32 even = 0;
+    u32 whole = 0;  // Less the odd bytes, this is the sum of the even ones.
     u32 odd = 0;
-    u32 running = 0;  // The sum of the counts so far, which gives the sum of x.
-    const auto add = [&](u32 word) {
-      if (squared_distance(word, color) <= limit) {
-        even += word & even_bytes;
-        odd += odd_bytes(word);
-      }
-      running += even;
+    u32 places = 0;
+    const auto add = [&](int x) {
+      const u32 word = corner[x];
+      const u32 near = is_near(word, color, limit);
+      whole += near * word;
+      odd += near * pick_bytes(word, 0, 0x4341);
+      places += near * x;
     };
     int x = 0;
-    for (; x + 7 <= width; x += 7) for_slots<7>([&](int i) { add(corner[x + i]); });
-    for (; x < width; ++x) add(corner[x]);
+    for (; x + 7 <= width; x += 7) for_slots<7>([&](int i) { add(x + i); });
+    for (; x < width; ++x) add(x);
+    const u32 even = whole - (odd << 8);
     const int count = static_cast<int>(even & 0xffff);
     sums.count += count;
     sums.color[0] += static_cast<int>(odd & 0xffff);
     sums.color[1] += static_cast<int>(even >> 16);
     sums.color[2] += static_cast<int>(odd >> 16);
-    sums.x += (width * count) - static_cast<int>(running & 0xffff);
+    sums.x += static_cast<int>(places);
     sums.y += y * count;
   }
   return sums;
 }
 
 #else
+
+constexpr u32 even_bytes = 0x00ff00ff;
 
 LOCKON_INLINE int total(Int values) {
   int sum = 0;

@@ -21,6 +21,9 @@ struct Color {
 template <class T>
 inline constexpr T white = is_real<T> ? T{1} : most<T>;
 
+/// A CPU's vectors hold more of a narrow type, and a GPU gains nothing from one.
+using Narrow = std::conditional_t<lanes == 1, int, s16>;
+
 template <int Bits>
 LOCKON_INLINE int descale(int value) {
   return (value + (1 << (Bits - 1))) >> Bits;
@@ -95,6 +98,7 @@ struct Word {
     const auto upper = static_cast<u16>(((c.r & 0xf8) << 8) | ((c.g & green_mask) << 3));
     const auto word =
         static_cast<u16>((six_bits ? upper : upper >> 1) | (c.b >> 3) | (c.a != 0 ? alpha_bit : 0));
+    if constexpr (lanes > 1) return void(__builtin_memcpy(p, &word, sizeof word));
     p[0] = static_cast<u8>(word);
     p[1] = static_cast<u8>(word >> 8);
   }
@@ -190,9 +194,8 @@ struct Hue {
   }
 
   LOCKON_INLINE void encode(Color<T> c, T* p) const {
-    // A CPU's vectors hold more of narrow types, and a GPU converts only int to float quickly.
     using Level = std::conditional_t<is_real<T> || (lanes > 1), T, int>;
-    using Wide = std::conditional_t<is_real<T> || lanes == 1, Level, s16>;
+    using Wide = std::conditional_t<is_real<T>, float, Narrow>;
     const Level top = max(max(Level{c.r}, Level{c.g}), Level{c.b});
     const Level bottom = min(min(Level{c.r}, Level{c.g}), Level{c.b});
     const Level chroma = top - bottom;
@@ -234,7 +237,7 @@ struct Yuv {
   LOCKON_INLINE static Color<u8> decode(u8 y, u8 u, u8 v) {
     const int luma = static_cast<u8>(max(y, u8{16}) - 16) * 1220542;
     const auto channel = [&](int chroma) {
-      return saturate<u8>((luma + (chroma + (1 << 19))) >> 20);
+      return saturate<u8>(static_cast<Narrow>((luma + (chroma + (1 << 19))) >> 20));
     };
     return {channel(1673527 * (v - 128)), channel((-852492 * (v - 128)) - (409993 * (u - 128))),
             channel(2116026 * (u - 128)), 255};

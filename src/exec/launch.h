@@ -70,8 +70,8 @@ __global__ void __launch_bounds__(exec::team_threads)
 
 template <auto Function, int Resident = 0, class Job>
 void launch_tiles(const Job& job, const Cells& cells, const Tiling& tiling, const Stream& stream) {
-  exec::launch_tiles(reinterpret_cast<const void*>(&tile_kernel<Function, Resident, Job>), &job, cells,
-                     tiling, false, stream);
+  exec::launch_tiles(reinterpret_cast<const void*>(&tile_kernel<Function, Resident, Job>), &job,
+                     cells, tiling, false, stream);
 }
 
 template <auto Function, class Job>

@@ -188,6 +188,36 @@ LOCKON_STAGE void blend_rows(const Plan& plan, const Taps down, const T* first, 
   });
 }
 
+/// Where few of the source's bytes are needed, one word from each row holds both taps of a value.
+LOCKON_STAGE void blend_sparse(const Plan& plan, const exec::Tile& tile, int start,
+                               const VectorTaps* taps, int y) {
+  const int channels = plan.from.channels;
+  const int values = tile.width * channels;
+  const int last = plan.from.values() - start - 4;
+  const Taps down = plan.y.taps<linear>(y);
+  const u8* top = plan.from.row<u8>(down.first, tile.image) + start;
+  const u8* bottom = plan.from.row<u8>(down.first + down.count - 1, tile.image) + start;
+  const s64 ahead = (plan.y.taps<linear>(y + 1).first - down.first) * plan.from.row_stride;
+  u8* to = plan.to.row<u8>(y, tile.image) + (tile.x * channels);
+  for (int x = 0; x < values; x += lanes, ++taps) {
+    const Int wanted = taps->offset + taps->base;
+    // The offsets pass through memory, since loading them is cheaper than extracting them.
+    int offsets[lanes];
+    store_vector(offsets, min(wanted, last - Int{}));
+    const Int shifts = (wanted - load_int(offsets)) * 8;
+    asm("" : "+m"(offsets));
+    const auto across = [&](const u8* row) {
+      prefetch(row, ahead + taps->base);
+      prefetch(row, ahead + taps->base + (taps->reach / 2));
+      const auto word = [&](int i) { return load_vector<int>(row + offsets[i]); };
+      const Int words = detail::make<Int>(word, detail::Lanes{}) >> shifts;
+      return (to_float(words & 255) * taps->head) +
+             (to_float((words >> (8 * channels)) & 255) * taps->tail);
+    };
+    store_as(to + x, (across(top) * down.head) + (across(bottom) * down.tail), values - x);
+  }
+}
+
 /// A CPU blends rows into one line of floats, and picks each vector's taps from it by permutation.
 template <class T, Interpolation Kind>
 LOCKON_INLINE void resize_tile(Team team, const Plan& plan, exec::Tile tile) {
@@ -197,6 +227,10 @@ LOCKON_INLINE void resize_tile(Team team, const Plan& plan, exec::Tile tile) {
   auto* line = team.scratch<float>(plan.span);
   const int start = plan.x.taps<Kind>(tile.x).first * channels;
   const int count = aim<Kind>(plan, tile, start, vectors);
+  if (sizeof(T) == 1 && Kind == linear && channels < 4 && plan.x.step > 3.5) {
+    for (int y = tile.y; y < tile.y + tile.height; ++y) blend_sparse(plan, tile, start, vectors, y);
+    return;
+  }
   const float middle = plan.x.middle;
   for (int y = tile.y, previous = -1; y < tile.y + tile.height; ++y) {
     const Taps down = plan.y.taps<Kind>(y);

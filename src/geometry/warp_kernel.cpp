@@ -259,7 +259,8 @@ template <class T, int C, bool Linear>
 }
 
 template <class T, int C, bool Linear>
-[[gnu::flatten]] void sample_run(const Plan& plan, const Places* at, int image, int count, void* pixels) {
+[[gnu::flatten]] void sample_run(const Plan& plan, const Places* at, int image, int count,
+                                 void* pixels) {
   const exec::Plane from = plan.job.from;
   const bool near = plan.near;
   const u8* base = from.row<u8>(0, image);
@@ -276,26 +277,31 @@ struct Sampling {
 
 /// Finds the places of a short run of pixels, and hands them to the code for their type.
 [[gnu::flatten]] void warp_tile(Team /*team*/, const Sampling& sampling, exec::Tile tile) {
-  constexpr int run = 4 * lanes;
+  constexpr int run = 8 * lanes;
   constexpr int rows_ahead = 2;
   const WarpJob job = sampling.plan.job;
   const int pixel_bytes = job.from.channels * size_of(job.from.depth);
   const int stride = sampling.plan.near ? static_cast<int>(job.from.row_stride) : 0;
   const u8* base = job.from.row<u8>(0, tile.image);
+  const bool outgrows_cache = s64{job.from.width} * job.from.height * pixel_bytes > 1 << 19;
   for (int y = tile.y; y < tile.y + tile.height; ++y) {
     for (int first = tile.x; first < tile.x + tile.width; first += run) {
       const int count = min(run, tile.x + tile.width - first);
       Places at[run / lanes];
-      for (int i = 0; i < count; i += lanes) {
+      for (int i = 0; i < count; i += lanes)
         at[i / lanes] = places(job, first + i, y, tile.image, count - i);
-        // The hardware cannot foresee a slanted path through the source.
-        const Places later = places(job, first + i, min(y + rows_ahead, job.to.height - 1), tile.image, count - i);
-        const Int offsets = (to_int(clamp(later.y + 1, splat(0), splat(job.from.height - 1))) * stride) +
-                            (to_int(clamp(later.x, splat(0), splat(job.from.width - 1))) * pixel_bytes);
+      // The hardware cannot foresee a slanted path through the source.
+      for (int i = 0; i < count && outgrows_cache; i += lanes) {
+        const Places later =
+            places(job, first + i, min(y + rows_ahead, job.to.height - 1), tile.image, count - i);
+        const Int offsets =
+            (to_int(clamp(later.y + 1, splat(0), splat(job.from.height - 1))) * stride) +
+            (to_int(clamp(later.x, splat(0), splat(job.from.width - 1))) * pixel_bytes);
         prefetch(base, offsets[0]);
         prefetch(base, offsets[lanes / 2]);
       }
-      sampling.run(sampling.plan, at, tile.image, count, job.to.row<u8>(y, tile.image) + (first * pixel_bytes));
+      sampling.run(sampling.plan, at, tile.image, count,
+                   job.to.row<u8>(y, tile.image) + (first * pixel_bytes));
     }
   }
 }
@@ -303,8 +309,8 @@ struct Sampling {
 template <class T, int C, bool Linear>
 void start(const Plan& plan, const Stream& stream) {
   const exec::Plane& to = plan.job.to;
-  launch_tiles<warp_tile>(Sampling{plan, sample_run<T, C, Linear>}, {to.width, to.height, to.batch, 0.5F + (0.2F * C)},
-                          {2048, 16}, stream);
+  launch_tiles<warp_tile>(Sampling{plan, sample_run<T, C, Linear>},
+                          {to.width, to.height, to.batch, 0.5F + (0.2F * C)}, {2048, 16}, stream);
 }
 
 #endif

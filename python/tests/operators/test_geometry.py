@@ -28,6 +28,15 @@ def test_resize_linear(on):
             assert_near(result, cv2.resize(image, size))
 
 
+def test_resize_linear_to_a_small_part(on):
+    for _ in on.rounds(12):
+        image = on.image("uint8", None, (on.between(20, 60), on.between(200, 5000)))
+        size = image.shape[1] // on.between(4, 40), on.between(1, 30)
+        assert_near(
+            on(lockon.resize, image, size), saturate(cv2.resize(image * 1.0, size), "uint8")
+        )
+
+
 def test_resize_area(on):
     for _ in on.rounds(50):
         image = on.image(on.pick(["uint8", "float32", "int16"]))

@@ -263,7 +263,7 @@ void run_filter(const FilterJob& job, const Stream& stream) {
   const int pitch = gpu_schedule ? ((used + (slide_length * channels)) * 9 / 8) + 1
                                  : (round_up(used + run, 32) + 16);
   const bool aligned = !gpu_schedule || job.from.aligned(run * size_of(job.from.depth));
-  launch_tiles<filter_tile, 3>(
+  launch_tiles<filter_tile>(
       Plan{job, pitch, rows, aligned},
       {job.to.width, job.to.height, job.to.batch, 0.015F * channels * (job.taps_x + job.taps_y)},
       {width, rows, rows * pitch * sizeof(float)}, stream);

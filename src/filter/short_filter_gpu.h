@@ -190,7 +190,7 @@ bool start(const FilterJob& job, const Stream& stream) {
   __builtin_memcpy(plan.weights_y, job.weights_y, sizeof plan.weights_y);
   const int width = (span - (2 * margin(job.taps_x, job.from.channels))) / 16 * 16;
   with_value<3, 5, 7>(job.taps_x, [&]<int Taps>(Fixed<Taps>) {
-    launch_tiles<filter_tile<From, To, Taps>, 4>(
+    launch_tiles<filter_tile<From, To, Taps>, is_real<From> ? 3 : 0>(
         plan, {job.to.values(), job.to.height, job.to.batch, 2},
         {width, tile_rows,
          tile_rows * ((pitch * sizeof(float)) + (plan.aligned_to ? 0 : span * sizeof(To)))},

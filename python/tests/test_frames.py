@@ -18,6 +18,7 @@ def read_only(frame):
     return view
 
 
+ROUNDING = 0.2  # Pixels. Interleaved channels are shrunk in 8 bits, and others in more.
 SAME_PICTURE = {
     "read-only": read_only,
     "region": lambda f: np.pad(f, ((3, 3), (5, 5), (0, 0)))[3:-3, 5:-5],
@@ -47,7 +48,7 @@ OTHER_VALUES = {
 
 @pytest.mark.parametrize("form", SAME_PICTURE)
 def test_the_same_picture_in_another_layout_gives_the_same_boxes(form):
-    np.testing.assert_allclose(follow(map(SAME_PICTURE[form], CLIP)), follow(CLIP), atol=0.05)
+    np.testing.assert_allclose(follow(map(SAME_PICTURE[form], CLIP)), follow(CLIP), atol=ROUNDING)
 
 
 @pytest.mark.parametrize("form", OTHER_VALUES)
@@ -56,7 +57,7 @@ def test_other_types_are_tracked(form):
 
 
 def test_order_names_the_channels():
-    np.testing.assert_allclose(follow(CLIP[..., ::-1], order="rgb"), follow(CLIP), atol=0.05)
+    np.testing.assert_allclose(follow(CLIP[..., ::-1], order="rgb"), follow(CLIP), atol=ROUNDING)
     with pytest.raises(lockon.Error, match="expected 'bgr' or 'rgb'"):
         lockon.Tracker(order="grb")
 

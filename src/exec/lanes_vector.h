@@ -214,7 +214,7 @@ class ByteTaps {
     for (int c = 0; c < Count; ++c) {
       const detail::Bytes moved = detail::Bytes(index) + static_cast<std::uint8_t>(c);
       table_[c] = moved < size ? detail::Bytes(table) : detail::Bytes(table) + 1;
-      index_[c] = moved & (size - 1);
+      index_[c] = moved & std::uint8_t{size - 1};
     }
     weights_ = detail::Bytes(weight);
   }

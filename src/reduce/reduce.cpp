@@ -1,5 +1,6 @@
 #include "lockon/reduce.h"
 
+#include <algorithm>
 #include <array>
 #include <numeric>
 

@@ -56,7 +56,7 @@ struct FilterParameters {
   float ridge = 1e-4F;           ///< For `gaussian` and `linear`.
   float learning_rate = 0.005F;  ///< The share of the filter that each frame replaces.
   /// For `confined`: how strongly it holds on to the filter of the frame before.
-  float inertia = 0.15F;
+  float inertia = 0.25F;
 };
 
 /// The scales and angles at which the filter is tried, each with each. Counts are odd.

@@ -11,7 +11,7 @@ enum class Target : std::uint8_t { scalar, sse4, avx2, avx512, neon, cuda };
 /// The most threads in a team on a GPU.
 inline constexpr int team_threads = 256;
 /// A multiprocessor has registers for this many teams of that size.
-inline constexpr int resident_teams = 4;
+inline constexpr int resident_teams = 3;
 /// Scratch that the executors use themselves.
 inline constexpr std::size_t reserved_scratch = 1024;
 

@@ -45,7 +45,7 @@ class ByteTaps {
   }
 
   LOCKON_INLINE void sum(const std::uint8_t* row, Int (&sums)[Count]) const {
-    add_up([=](unsigned at, int c) { return read(row + at + c); }, sums);
+    add_up([=](unsigned at, int c) { return read(row + at, c); }, sums);
   }
 
   LOCKON_INLINE void sum(const std::uint8_t* const (&rows)[4], const int (&weights)[4],
@@ -53,19 +53,18 @@ class ByteTaps {
     const auto byte_at = [&](unsigned at, int c) {
       int total = 32;
       LOCKON_UNROLL
-      for (int i = 0; i < 4; ++i) total += read(rows[i] + at + c) * weights[i];
+      for (int i = 0; i < 4; ++i) total += read(rows[i] + at, c) * weights[i];
       return total >> 6;
     };
     add_up(byte_at, sums);
   }
 
  private:
-  LOCKON_INLINE static int read(const std::uint8_t* at) {
+  LOCKON_INLINE static int read(const std::uint8_t* pixel, int channel) {
 #ifdef __CUDACC__
-    return __ldg(at);
-#else
-    return *at;
+    __builtin_assume(__isGlobal(pixel));
 #endif
+    return pixel[channel];
   }
 
   template <class ByteAt>

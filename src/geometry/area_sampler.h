@@ -222,8 +222,8 @@ LOCKON_STAGE Means<1> area_means(const Channel& channel, AxisTaps across, AxisTa
 
 /// The same for an 8-bit channel and for those in the two bytes after it, which share its
 /// addresses.
-LOCKON_STAGE Means<3> interleaved_means(const Channel& first, AxisTaps across, AxisTaps down, int x,
-                                        int y) {
+LOCKON_INLINE Means<3> interleaved_means(const Channel& first, AxisTaps across, AxisTaps down,
+                                         int x, int y) {
   return detail::tile_means<Depth::u8, 3>(first, across, down, x, y);
 }
 

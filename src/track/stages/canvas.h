@@ -76,20 +76,33 @@ LOCKON_INLINE LayerTaps plan_layer(Team& team, const Source& source, const Layer
   return taps;
 }
 
-/// The means of the first `count` channels from (x, y) in a layer. The others are 0.
-LOCKON_INLINE Means<3> channel_means(const Source& source, int count, const LayerTaps& taps, int x,
-                                     int y) {
-  if (source.interleaved)
-    return interleaved_means(source.channels[0], taps.axes[0], taps.axes[1], x, y);
-  Means<3> means;
-  LOCKON_UNROLL
-  for (int c = 0; c < 3; ++c) {
-    const int across = c == 0 ? 0 : 2;
-    means[c] = c < count ? area_means(source.channels[c], taps.axes[across], taps.axes[across + 1],
-                                      x, y)[0]
-                         : Tuple<Float, lanes>{};
+/// Calls `paint(means, x, y)` for each square of lanes x lanes in `layer`, with the means of the
+/// first `count` channels. The others are 0.
+template <class Paint>
+LOCKON_INLINE void for_each_tile(Crew crew, const Layer& layer, const Source& source, int count,
+                                 const LayerTaps& taps, const Paint& paint) {
+  const auto each = [&](const auto& means_at) {
+    crew.for_each(layer.rows / lanes, layer.columns,
+                  [&](int tile, int x) { paint(means_at(x, tile * lanes), x, tile * lanes); });
+  };
+  // The commonest frames get a loop with no call in it.
+  if (source.interleaved) {
+    each([&](int x, int y) {
+      return interleaved_means(source.channels[0], taps.axes[0], taps.axes[1], x, y);
+    });
+    return;
   }
-  return means;
+  each([&](int x, int y) {
+    Means<3> means;
+    LOCKON_UNROLL
+    for (int c = 0; c < 3; ++c) {
+      const int across = c == 0 ? 0 : 2;
+      means[c] = c < count ? area_means(source.channels[c], taps.axes[across],
+                                        taps.axes[across + 1], x, y)[0]
+                           : Tuple<Float, lanes>{};
+    }
+    return means;
+  });
 }
 
 LOCKON_INLINE Float mix_channels(const Means<3>& means, int row, const float (&w)[4]) {
@@ -103,30 +116,28 @@ LOCKON_STAGE void paint_color(Crew crew, const Layer color, bool binned, const S
   assume_scratch(&source);
   const LayerTaps taps = plan_layer(crew.team(), source, color, most_taps, true);
   const int plane = color.rows * color.columns;
-  crew.for_each(color.rows / lanes, color.columns, [&](int tile, int x) {
-    const Means<3> means = channel_means(source, source.channel_count, taps, x, tile * lanes);
-    for (int y = 0; y < lanes; ++y) {
-      float* to = color.data + (((tile * lanes) + y) * color.columns) + x;
-      Tuple<Float, 3> rgb;
-      LOCKON_UNROLL
-      for (int c = 0; c < 3; ++c) {
-        rgb[c] = mix_channels(means, y, source.to_rgb[c]);
-        store(to + (c * plane), rgb[c]);
-      }
-      if (binned) store(to + (3 * plane), color_bin(rgb));
-    }
-  });
+  for_each_tile(crew, color, source, source.channel_count, taps,
+                [&](const Means<3>& means, int x, int top) {
+                  for (int y = 0; y < lanes; ++y) {
+                    float* to = color.data + ((top + y) * color.columns) + x;
+                    Tuple<Float, 3> rgb;
+                    LOCKON_UNROLL
+                    for (int c = 0; c < 3; ++c) {
+                      rgb[c] = mix_channels(means, y, source.to_rgb[c]);
+                      store(to + (c * plane), rgb[c]);
+                    }
+                    if (binned) store(to + (3 * plane), color_bin(rgb));
+                  }
+                });
 }
 
 LOCKON_STAGE void paint_gray(Crew crew, const Layer gray, const Source& source, int most_taps) {
   assume_scratch(&source);
   const LayerTaps taps = plan_layer(crew.team(), source, gray, most_taps, false);
   const int count = source.to_gray[1] == 0 ? 1 : 3;
-  crew.for_each(gray.rows / lanes, gray.columns, [&](int tile, int x) {
-    const Means<3> means = channel_means(source, count, taps, x, tile * lanes);
+  for_each_tile(crew, gray, source, count, taps, [&](const Means<3>& means, int x, int top) {
     for (int y = 0; y < lanes; ++y) {
-      store(gray.data + (((tile * lanes) + y) * gray.columns) + x,
-            mix_channels(means, y, source.to_gray));
+      store(gray.data + ((top + y) * gray.columns) + x, mix_channels(means, y, source.to_gray));
     }
   });
 }
@@ -160,8 +171,8 @@ LOCKON_INLINE void place_canvas(Canvas& canvas, const Source& source, const Wind
 }
 
 LOCKON_INLINE void paint_canvas(Crew crew, const Canvas& canvas, const Source& source, int taps) {
-  // Color needs no more taps than four until gray does.
-  const bool coarse = max(canvas.gray.across.step, canvas.gray.down.step) > four_tap_step;
+  // Color does with four taps for longer than gray.
+  const bool coarse = max(canvas.gray.across.step, canvas.gray.down.step) > 2 * four_tap_step;
   detail::paint_color(crew.aside(), canvas.color, canvas.binned, source, coarse ? taps : 4);
   detail::paint_gray(crew, canvas.gray, source, taps);
 }

@@ -257,6 +257,31 @@ LOCKON_INLINE void bound_tile(Team team, const Plan& plan, exec::Tile tile) {
   });
 }
 
+/// A lower bound of one distance, from the differences themselves. It is NaN if floats overflow.
+LOCKON_INLINE float close_bound(const SearchJob& job, int query, int row, int image) {
+  const u8* a = job.query.row<u8>(query, image);
+  const u8* b = job.train.row<u8>(row, image);
+  const int length = job.query.width;
+  float sum = 0;
+  if (job.norm == Norm::hamming) {
+    for (int i = 0; i < length; ++i) sum += to_float(bit_count(a[i] ^ b[i]));
+    return sum;
+  }
+  const auto add = [&](const auto* own, const auto* other) {
+    LOCKON_UNROLL_BY_8
+    for (int i = 0; i < length; ++i) {
+      const float gap = abs(static_cast<float>(own[i] - other[i]));
+      sum += job.norm == Norm::l2 ? gap * gap : gap;
+    }
+  };
+  if (job.query.depth == Depth::u8) {
+    add(a, b);
+  } else {
+    add(reinterpret_cast<const float*>(a), reinterpret_cast<const float*>(b));
+  }
+  return lowered_norm(sum, rounding_share(length));
+}
+
 LOCKON_INLINE void visit_panels(Warp warp, const Plan& plan, int query, int image) {
   const SearchJob& job = plan.job;
   const Least* least = plan.least_of(query, image);
@@ -288,8 +313,12 @@ LOCKON_INLINE void visit_panels(Warp warp, const Plan& plan, int query, int imag
       const int best = best_row(panel);
       if (best_is_open(panel)) nearest.offer(warp, job, best);
       const int end = min((panel + 1) * panel_rows, job.train.height);
-      for (int row = panel * panel_rows; row < end && open(least[panel].second); ++row) {
-        if (row != best) nearest.offer(warp, job, row);
+      for (int row = panel * panel_rows; row < end && open(least[panel].second);
+           row += Warp::size) {
+        u32 near = warp.vote(end - row, [&](int i) {
+          return row + i != best && !(close_bound(job, query, row + i, image) > nearest.reach());
+        });
+        for (; near != 0; near &= near - 1) nearest.offer(warp, job, row + lowest_bit(near));
       }
     }
   }

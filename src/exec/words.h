@@ -202,6 +202,10 @@ LOCKON_INLINE Int add_distance(Int sum, Int a, Int b) {
 #endif
 }
 
+LOCKON_INLINE Word to_word(Int value) { return bits_as<Word>(value); }
+/// The value of a `Word` as if it had a sign.
+LOCKON_INLINE Float signed_value(Word word) { return to_float(bits_as<Int>(word)); }
+
 /// The same number in every lane.
 LOCKON_INLINE Int splat_int(int value) { return value + Int{}; }
 

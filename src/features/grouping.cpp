@@ -53,7 +53,7 @@ struct Group {
 std::vector<Detection> group_hits(std::vector<Detection> hits, int threshold) {
   std::ranges::sort(hits, {}, [](const Detection& hit) { return hit.box.x; });
   std::vector<std::size_t> parents(hits.size());
-  std::iota(parents.begin(), parents.end(), 0);
+  std::ranges::iota(parents, 0);
   const auto root = [&](std::size_t i) {
     for (; parents[i] != i; i = parents[i]) parents[i] = parents[parents[i]];
     return i;

@@ -35,13 +35,13 @@ class Wavelets {
     if (true_lanes(inside) == 0) return {Float{}, Float{}};
     const Int center = (to_int(inside ? y : first) * pitch_) + to_int(inside ? x : first);
     const auto sum = [&](int right, int down) {
-      return Word(gather_int(sums_ + (half_ * ((down * pitch_) + right)), center));
+      return to_word(gather_int(sums_ + (half_ * ((down * pitch_) + right)), center));
     };
     const Word falling = sum(1, 1) - sum(-1, -1);
     const Word rising = sum(1, -1) - sum(-1, 1);
     const Float scale = inside ? splat(scale_) : 0.0F;
-    return {to_float(Int(falling - rising - (2 * (sum(0, 1) - sum(0, -1))))) * scale,
-            to_float(Int(falling + rising - (2 * (sum(1, 0) - sum(-1, 0))))) * scale};
+    return {signed_value(falling - rising - (2 * (sum(0, 1) - sum(0, -1)))) * scale,
+            signed_value(falling + rising - (2 * (sum(1, 0) - sum(-1, 0)))) * scale};
   }
 
  private:

@@ -46,13 +46,13 @@ class Filters {
 
   /// The determinant of the Hessian, where the filters' top left corner is at `sums`.
   LOCKON_INLINE Float response(const int* sums) const {
-    const auto at = [&](int offset) { return Word(load_int(sums + offset)); };
+    const auto at = [&](int offset) { return to_word(load_int(sums + offset)); };
     const auto second_derivative = [&](int along, int across) {
       const auto up_to = [&](int place) {
         return at((place * along) + ((size_ - side_) * across)) -
                at((place * along) + (side_ * across));
       };
-      return to_float(Int(up_to(size_) - up_to(0) - (3 * (up_to(2 * lobe_) - up_to(lobe_)))));
+      return signed_value(up_to(size_) - up_to(0) - (3 * (up_to(2 * lobe_) - up_to(lobe_))));
     };
     // Along each axis, the first lobe less the second.
     const auto lobes = [&](const auto& up_to) {
@@ -61,7 +61,7 @@ class Filters {
     };
     const Word twist =
         lobes([&](int y) { return lobes([&](int x) { return at((y * pitch_) + x); }); });
-    const Float xy = to_float(Int(twist)) * (0.9F * scale_);
+    const Float xy = signed_value(twist) * (0.9F * scale_);
     return product(second_derivative(1, pitch_) * scale_, second_derivative(pitch_, 1) * scale_) -
            product(xy, xy);
   }

@@ -46,9 +46,8 @@ LOCKON_STAGE void add_row(const Plan& plan, Cost* sums, int* textures, int first
     const V fresh = V{} + left[x];
     const V stale = V{} + left[x + above];
     for (int d = 0; d < padded; d += group<Cost>) {
-      V sum = load_vector<V>(sums + (x * padded) + d) + gap(fresh, right + x + d);
-      if constexpr (Slide) sum -= gap(stale, right + x + d + above);
-      store_vector(sums + (x * padded) + d, sum);
+      const V sum = load_vector<V>(sums + (x * padded) + d) + gap(fresh, right + x + d);
+      store_vector(sums + (x * padded) + d, Slide ? sum - gap(stale, right + x + d + above) : sum);
     }
   }
   LOCKON_INDEPENDENT

@@ -10,6 +10,7 @@ import argparse
 import importlib
 import re
 import sys
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -17,7 +18,7 @@ from typing import Any
 
 import cv2
 import numpy as np
-from time_operators import in_cpp, in_python, least
+from time_operators import Timer, in_cpp, in_python, least
 
 Call = Callable[[], Any]
 
@@ -144,6 +145,18 @@ def cases(
     yield "hog descriptors 320x240", 3, 0, partial(work.hog, (320, 240), True, detect=False)
 
 
+def in_cpu_time(call: Call) -> Timer:
+    """Other programs' turns on the core do not count."""
+
+    def run(count: int) -> float:
+        start = time.process_time()
+        for _ in range(count):
+            call()
+        return time.process_time() - start
+
+    return run
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA")
@@ -175,7 +188,8 @@ def main() -> None:
             )
         else:
             assert peer
-            ms, other = least([in_python(ours), in_python(peer)], options.seconds)
+            timer = in_cpu_time if options.threads == 1 else in_python
+            ms, other = least([timer(ours), timer(peer)], options.seconds)
         wanted = goal if torch else other / speed_up
         print(f"{name:26}{ms:9.3f}{other:9.3f}{wanted:9.3f}{wanted / ms:7.2f}", flush=True)
 

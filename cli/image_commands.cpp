@@ -34,6 +34,7 @@ Image comparable(Image image, const ImageView& other) {
 void draw_matches(const fs::path& file, const Image& image, const ImageView& pattern,
                   const std::vector<TemplateMatch>& matches) {
   std::vector<Track> marks;
+  marks.reserve(matches.size());
   for (const TemplateMatch& match : matches) {
     marks.push_back({.id = static_cast<int>(marks.size()),
                      .box = {static_cast<float>(match.x), static_cast<float>(match.y),

@@ -204,7 +204,7 @@ struct Hue {
     const auto from_green = static_cast<Wide>(c.b - c.r + (2 * chroma));
     const auto from_blue = static_cast<Wide>(c.r - c.g + (4 * chroma));
     const Wide turn = top == c.r ? from_red : (top == c.g ? from_green : from_blue);
-    const float sum = static_cast<Wide>(top + bottom);
+    const auto sum = static_cast<float>(static_cast<Wide>(top + bottom));
     if constexpr (is_real<T>) {
       const float hue = turn * quotient(sector, max(chroma, 1e-30F));
       const float base = Lightness ? (sum < 1 ? sum : 2 - sum) : abs(top) + FLT_EPSILON;
@@ -220,7 +220,7 @@ struct Hue {
         return static_cast<Wide>(round_small((value * rounded) + 0x1p-13F));
       };
       const Wide hue = times(turn, sector, chroma);
-      p[0] = static_cast<T>(hue < 0 ? hue + static_cast<Wide>((6 * sector) + 0.5F) : hue);
+      p[0] = static_cast<T>(hue < 0 ? hue + static_cast<Wide>(round_small(6 * sector)) : hue);
       if constexpr (Lightness) {
         p[1] = static_cast<T>(round_small(sum * 0.5F));
         p[2] = static_cast<T>(round_small(quotient(chroma * one, max(min(sum, 510 - sum), 1.0F))));

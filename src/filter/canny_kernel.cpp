@@ -123,7 +123,7 @@ LOCKON_INLINE void mark_ridges(Team team, const Plan& plan, exec::Tile tile) {
     };
     const bool ridge = tops(1, along_x) | tops(pitch, along_y) | tops(pitch + 1, falling) |
                        tops(pitch - 1, rising);
-    return ridge & (size > low) ? (size > high ? CannyJob::strong : CannyJob::weak) : 0;
+    return (ridge & (size > low)) ? (size > high ? CannyJob::strong : CannyJob::weak) : 0;
   };
   plan.edges.note(team, tile, mark);
 }

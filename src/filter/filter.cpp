@@ -80,8 +80,9 @@ void check_taps(const exec::Operation& op, const char* name, std::int64_t taps) 
 }
 
 Weights gaussian_weights(const exec::Operation& op, int axis, int size, double sigma, Depth depth) {
-  op.require(sigma >= 0 && sigma <= limits::filter_taps / 10, "`sigma` is {}: expected 0 to {}",
-             sigma, limits::filter_taps / 10);
+  constexpr int most_sigma = limits::filter_taps / 10;
+  op.require(sigma >= 0 && sigma <= most_sigma, "`sigma` is {}: expected 0 to {}", sigma,
+             most_sigma);
   op.require(size != 0 || sigma > 0, "`size` and `sigma` are both 0: expected one of them");
   if (size == 0)
     size = static_cast<int>(std::lrint((sigma * (depth == Depth::u8 ? 6 : 8)) + 1)) | 1;

@@ -81,6 +81,8 @@ template <class From, class Lane, class To>
   const int pitch = round_up(span.count + 64, 32);
   const int group = max(1, most_values<Lane> / 2 / pitch);
   Lane* const lines = team.scratch<Lane>(group * pitch) + 32;
+  [[maybe_unused]] const u16 multiplier = plan.multiplier;
+  [[maybe_unused]] const int shift = plan.shift;
   const auto line = [&](int i) { return lines + (i * pitch) - span.place; };
   const auto to = [&](int y) { return job.to.row<To>(y, tile.image) + (tile.x * channels); };
   const auto from = [&](int y) { return job.from.row<From>(y, tile.image) + span.first; };
@@ -111,8 +113,8 @@ template <class From, class Lane, class To>
       for (int i = 0; i < plan.x.count; ++i)
         shifted[i] = line(y - top) + (plan.x.places[i] * channels);
       weigh(shifted, plan.x.weights, plan.x.count, plan.bias, tile.width * channels,
-            [row = to(y), later = from(min(y + count + (job.taps_y / 2), job.from.height - 1)),
-             multiplier = plan.multiplier, shift = plan.shift](s64 x, Vector<Lane> sums) {
+            [=, row = to(y), later = from(min(y + count + (job.taps_y / 2), job.from.height - 1))](
+                s64 x, Vector<Lane> sums) {
               prefetch(later, x * sizeof(From));
               if constexpr (sizeof(To) == 1) {
                 store_low_bytes(row + x, multiply_high(sums, multiplier) >> shift);

@@ -218,6 +218,21 @@ LOCKON_STAGE void blend_sparse(const Plan& plan, const exec::Tile& tile, int sta
   }
 }
 
+template <Interpolation Kind>
+LOCKON_INLINE Float weigh_taps(const float* line, const VectorTaps& taps, int channels,
+                               float middle) {
+  const float* from = line + taps.base;
+  Float sum = pick(from, taps.offset, taps.reach);
+  if constexpr (Kind == nearest) return sum;
+  sum *= taps.head;
+  for (int k = 1; k < (Kind == area ? taps.most : 2); ++k) {
+    const Float weight = Kind == linear ? taps.tail : (taps.count == k + 1 ? taps.tail : middle);
+    const Float term = pick(from + (k * channels), taps.offset, taps.reach) * weight;
+    sum = taps.count > k ? sum + term : sum;
+  }
+  return sum;
+}
+
 /// A CPU blends rows into one line of floats, and picks each vector's taps from it by permutation.
 template <class T, Interpolation Kind>
 LOCKON_INLINE void resize_tile(Team team, const Plan& plan, exec::Tile tile) {
@@ -244,17 +259,7 @@ LOCKON_INLINE void resize_tile(Team team, const Plan& plan, exec::Tile tile) {
     blend_rows(plan, down, plan.from.row<T>(down.first, tile.image) + start, count, line);
     const VectorTaps* taps = vectors;
     for (int x = 0; x < values; x += lanes, ++taps) {
-      const float* from = line + taps->base;
-      Float sum = pick(from, taps->offset, taps->reach);
-      if constexpr (Kind != nearest) sum *= taps->head;
-      for (int k = 1; k < (Kind == area ? taps->most : (Kind == linear ? 2 : 1)); ++k) {
-        const Float weight = Kind == linear         ? taps->tail
-                             : taps->count == k + 1 ? taps->tail
-                                                    : middle;
-        const Float term = pick(from + (k * channels), taps->offset, taps->reach) * weight;
-        sum = taps->count > k ? sum + term : sum;
-      }
-      store_as(to + x, sum, values - x);
+      store_as(to + x, weigh_taps<Kind>(line, *taps, channels, middle), values - x);
     }
   }
 }

@@ -188,7 +188,7 @@ LOCKON_INLINE Float value_in(const Int* words, int index) {
   const Int word = words[index / each];
   if constexpr (is_real<T>) return Float(word);
   if constexpr (std::is_signed_v<T>) return to_float((word << (16 - (index % 2 * 16))) >> 16);
-  return to_float((word >> (index % each * bits)) & int((1LL << bits) - 1));
+  return to_float((word >> (index % each * bits)) & static_cast<int>((1LL << bits) - 1));
 }
 
 /// Stores one vector of each channel as pixels.
@@ -335,7 +335,37 @@ struct PadPlan {
 
 constexpr int pad_rows = 8;
 
-/// The pixels of a tile that lie beside the source, or whose rows are constant, go one by one.
+/// Fills `part` of the result, which lies between the source's sides.
+template <class T>
+LOCKON_INLINE void copy_middle(const Team& team, const PadPlan& plan, const exec::Tile part) {
+  const PadJob& job = plan.job;
+  const int channels = job.from.channels;
+  const int values = part.width * channels;
+  constexpr int threads = gpu_schedule ? 32 : 1;
+  team.for_items(values > 0 ? part.height * threads : 0, [&](int item) {
+    const int y = part.y + (item / threads);
+    const int row = border_index(y - job.top, job.from.height, job.border);
+    T* __restrict to = job.to.row<T>(y, part.image) + (part.x * channels);
+    const T* __restrict from =
+        job.from.row<T>(max(row, 0), part.image) + ((part.x - job.left) * channels);
+    if constexpr (gpu_schedule) {
+      for (int i = item % threads; i < values && row < 0; i += threads)
+        to[i] = plan.outside.as<T>()[i % channels];
+      if (row < 0) return;
+      LOCKON_UNROLL_BY_8
+      for (int i = item % threads; i < values; i += threads) to[i] = from[i];
+    } else if (row >= 0) {
+      __builtin_memcpy(to, from, values * sizeof(T));
+    } else {
+      __builtin_memcpy(to, plan.outside.bytes, channels * sizeof(T));
+      for (int done = channels; done < values; done *= 2) {
+        __builtin_memcpy(to + done, to, min(done, values - done) * sizeof(T));
+      }
+    }
+  });
+}
+
+/// The pixels of a tile that lie beside the source go one by one.
 template <class T>
 LOCKON_INLINE void pad_tile(Team team, const PadPlan& plan, exec::Tile tile) {
   const PadJob job = plan.job;
@@ -353,32 +383,7 @@ LOCKON_INLINE void pad_tile(Team team, const PadPlan& plan, exec::Tile tile) {
   const int end = tile.x + tile.width;
   const int first = clamp(job.left, tile.x, end);
   const int last = clamp(job.left + job.from.width, tile.x, end);
-  const int values = (last - first) * channels;
-  const auto middle = [&](int y, const auto& move) {
-    const int row = border_index(y - job.top, job.from.height, job.border);
-    move(job.to.row<T>(y, tile.image) + (first * channels),
-         row < 0 ? nullptr : job.from.row<T>(row, tile.image) + ((first - job.left) * channels));
-  };
-  if constexpr (gpu_schedule) {
-    team.for_each(tile.height, 32, [&](int y, int thread) {
-      middle(tile.y + y, [&](T* __restrict to, const T* __restrict from) {
-        LOCKON_UNROLL_BY_8
-        for (int i = thread; i < values; i += 32) {
-          to[i] = from == nullptr ? plan.outside.as<T>()[i % channels] : from[i];
-        }
-      });
-    });
-  } else {
-    for (int y = tile.y; y < tile.y + tile.height && values > 0; ++y) {
-      middle(y, [&](T* to, const T* from) {
-        if (from != nullptr) return void(__builtin_memcpy(to, from, values * sizeof(T)));
-        put(y, first, -1);
-        for (int done = channels; done < values; done *= 2) {
-          __builtin_memcpy(to + done, to, min(done, values - done) * sizeof(T));
-        }
-      });
-    }
-  }
+  copy_middle<T>(team, plan, {first, tile.y, last - first, tile.height, tile.image});
   if (const int beside = tile.width - (last - first); beside > 0) {
     constexpr int rows = gpu_schedule ? 1 : pad_rows;
     team.for_items(divide_up(tile.height, rows) * beside, [&](int item) {

@@ -184,7 +184,7 @@ LOCKON_INLINE void measure_pattern(Team team, const PatternJob& job, exec::Tile 
   const int channels = pattern.channels;
   const T* corner = pattern.row<T>(0, tile.image);
   const int across = min(reducers, 21);
-  const Moments total = combine<Moments>(team, [&](int worker) {
+  const auto total = combine<Moments>(team, [&](int worker) {
     Moments sums{};
     for (int y = worker / across; y < pattern.height; y += reducers / across) {
       const T* row = pattern.row<T>(y, tile.image);
@@ -199,7 +199,7 @@ LOCKON_INLINE void measure_pattern(Team team, const PatternJob& job, exec::Tile 
     return sums;
   });
   team.for_items(1, [&](int /*only*/) {
-    double* to = job.statistics.row<double>(0, tile.image);
+    auto* to = job.statistics.row<double>(0, tile.image);
     const double count = 1.0 * pattern.width * pattern.height;
     double deviations = total.of[4];
     double of_means = 0;

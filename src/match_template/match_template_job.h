@@ -1,12 +1,18 @@
 #pragma once
 
+#include <cstdint>
+
 #include "exec/plane.h"
 #include "lockon/match_template.h"
 
 namespace lockon {
 
 /// A pattern's statistics are a row of f64: the mean of each of four channels, then these.
-enum PatternStatistic : int { pattern_squares = 4, pattern_deviations, pattern_statistics };
+enum PatternStatistic : std::uint8_t {
+  pattern_squares = 4,
+  pattern_deviations,
+  pattern_statistics
+};
 
 struct PatternJob {
   exec::Plane pattern;

@@ -19,6 +19,24 @@ struct Plan {
   int height;
 };
 
+/// A window of bytes that is not flat deviates by 1/2 or more. One of floats counts as flat if the
+/// rounding of the whole image's sums, or of its transform, could pass for its detail.
+template <int C>
+LOCKON_INLINE double flat_size(const Plan& plan, const double* means, int image) {
+  if (plan.job.image.depth == Depth::u8) return 0.25;
+  const auto total = [&](const exec::Plane& integral, int c) {
+    return integral.row<double>(integral.height - 1, image)[integral.values() - C + c];
+  };
+  const double pixels = 1.0 * plan.job.image.width * plan.job.image.height;
+  double flat = 0;
+  for (int c = 0; c < C; ++c) {
+    const double spread =
+        total(plan.squares, c) - (2 * means[c] * total(plan.sums, c)) + (pixels * square(means[c]));
+    flat += (1e-14 * total(plan.squares, c)) + (1e-9 * spread / pixels);
+  }
+  return flat;
+}
+
 template <int C>
 LOCKON_INLINE void score_tile(Team team, const Plan& given, exec::Tile tile) {
   const Plan plan = given;
@@ -38,21 +56,7 @@ LOCKON_INLINE void score_tile(Team team, const Plan& given, exec::Tile tile) {
   const double energy = statistics[pattern_squares];
   const double length = statistics[method >= ccoeff ? pattern_deviations : pattern_squares];
   const float inverse_length = length > 0 ? static_cast<float>(1 / ::sqrt(length)) : 0;
-  // A window of bytes that is not flat deviates by 1/2 or more. One of floats counts as flat if the
-  // rounding of the whole image's sums, or of its transform, could pass for its detail.
-  double flat = 0.25;
-  if (plan.job.image.depth != Depth::u8) {
-    const auto total = [&](const exec::Plane& integral, int c) {
-      return integral.row<double>(integral.height - 1, tile.image)[integral.values() - C + c];
-    };
-    const double pixels = 1.0 * plan.job.image.width * plan.job.image.height;
-    flat = 0;
-    for (int c = 0; c < C; ++c) {
-      const double spread = total(plan.squares, c) - (2 * means[c] * total(plan.sums, c)) +
-                            (pixels * square(means[c]));
-      flat += (1e-14 * total(plan.squares, c)) + (1e-9 * spread / pixels);
-    }
-  }
+  const double flat = flat_size<C>(plan, means, tile.image);
 
   for_cells(team, tile.height, tile.width, [&](int row, int column) {
     const int y = tile.y + row;
@@ -84,7 +88,7 @@ LOCKON_INLINE void score_tile(Team team, const Plan& given, exec::Tile tile) {
     const float ratio = plain * inverse_length / sqrt(static_cast<float>(size));
     const float bounded = ratio > 1 ? 1 : (ratio < -1 ? -1 : ratio);
     const float normed =
-        (size <= flat) | (length <= 0) ? (method == sqdiff_normed ? 1 : 0) : bounded;
+        ((size <= flat) | (length <= 0)) ? (method == sqdiff_normed ? 1 : 0) : bounded;
     score = static_cast<int>(method) % 2 == 0 ? plain : normed;
   });
 }

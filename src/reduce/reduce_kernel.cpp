@@ -138,7 +138,8 @@ LOCKON_INLINE Sums fold(const Sum (&slots)[N], int first) {
   Sums sums{};
   LOCKON_UNROLL
   for (int i = 0; i < Period * Period; ++i) {
-    if ((first + (i / Period)) % Period == i % Period) sums.of[i % Period] = folded[i / Period];
+    const int slot = i / Period;
+    if ((first + slot) % Period == i % Period) sums.of[i % Period] = folded[slot];
   }
   return sums;
 }
@@ -201,7 +202,7 @@ template <class T, bool Masked>
 LOCKON_INLINE void bound_tile(Team team, const Plan<Bounds<T>>& plan, exec::Tile tile) {
   constexpr int n = per_vector<T>;
   const Bounds<T> none;
-  Bounds<T> bounds = combine<Bounds<T>>(team, [&](int worker) {
+  auto bounds = combine<Bounds<T>>(team, [&](int worker) {
     Vector<T> low = none.low - Vector<T>{};
     Vector<T> high = none.high - Vector<T>{};
     for_runs<T, Masked, true>(plan, tile, worker, [&](const T* values, const u8* mask, int, int) {
@@ -237,10 +238,28 @@ LOCKON_INLINE void bound_tile(Team team, const Plan<Bounds<T>>& plan, exec::Tile
   team.for_items(1, [&](int /*only*/) { plan.partial_of(tile) = bounds; });
 }
 
+/// The first place in `tile`, among one worker's, that has `wanted`.
+template <class T, bool Masked>
+LOCKON_INLINE int first_place(const Plan<Bounds<T>>& plan, const exec::Tile& tile, int worker,
+                              T wanted) {
+  using Slot = std::conditional_t<sizeof(T) == 1 && !gpu_schedule, u8, int>;
+  int first = Bounds<T>::nowhere;
+  for_runs<T, Masked, true>(plan, tile, worker, [&](const T* values, const u8* mask, int x, int y) {
+    if (!gpu_schedule && first != Bounds<T>::nowhere) return;
+    Slot slot = run<T>;
+    for_slots<run<T>>([&](int i) {
+      const bool found = (values[i] == wanted) & (!Masked || mask[i] != 0);
+      slot = min(found ? static_cast<Slot>(i) : Slot{run<T>}, slot);
+    });
+    if (slot < run<T>) first = min(first, ((y - tile.y) * tile.width) + x - tile.x + slot);
+  });
+  return first;
+}
+
 template <class T, bool Masked>
 LOCKON_INLINE void finish_bounds(Team team, const Plan<Bounds<T>>& plan, exec::Tile whole) {
   constexpr int nowhere = Bounds<T>::nowhere;
-  const Bounds<T> best = combine<Bounds<T>>(team, [&](int worker) {
+  const auto best = combine<Bounds<T>>(team, [&](int worker) {
     Bounds<T> found;
     for (int i = worker; i < plan.tiles; i += reducers) {
       Bounds<T> each = plan.partials[(s64{whole.image} * plan.tiles) + i];
@@ -257,24 +276,13 @@ LOCKON_INLINE void finish_bounds(Team team, const Plan<Bounds<T>>& plan, exec::T
   team.for_items(2, [&](int side) { places[side] = nowhere; });
   team.for_items(empty ? 0 : reducers, [&](int worker) {
     for (int side = 0; side < 2; ++side) {
-      const exec::Tile tile = tile_of(side);
-      const T wanted = side == 0 ? best.low : best.high;
-      int first = nowhere;
-      for_runs<T, Masked, true>(
-          plan, tile, worker, [&](const T* values, const u8* mask, int x, int y) {
-            if (!gpu_schedule && first != nowhere) return;
-            std::conditional_t<sizeof(T) == 1, u8, int> slot = run<T>;
-            for_slots<run<T>>([&](int i) {
-              const bool found = (values[i] == wanted) & (!Masked || mask[i] != 0);
-              slot = min(found ? decltype(slot)(i) : decltype(slot){run<T>}, slot);
-            });
-            if (slot < run<T>) first = min(first, ((y - tile.y) * tile.width) + x - tile.x + slot);
-          });
+      const int first =
+          first_place<T, Masked>(plan, tile_of(side), worker, side == 0 ? best.low : best.high);
       if (first != nowhere) atomic_min(places + side, first);
     }
   });
   team.for_items(2, [&](int side) {
-    double* to = plan.to.template row<double>(0, whole.image);
+    auto* to = plan.to.template row<double>(0, whole.image);
     to[side] = __builtin_nan("");
     to[2 + (2 * side)] = to[3 + (2 * side)] = -1;
     if (empty) return;

@@ -110,7 +110,8 @@ LOCKON_INLINE void offer_borders(const Plan& plan, int x, int y, int image) {
   const Sheet sheet{plan, image};
   const u32 set = sheet.set_at(x, y);
   Region& region = sheet.region(set);
-  if (static_cast<s64>(region.size) >= plan.job.min_size) return;
+  const u32 min_size = plan.job.min_size;
+  if (region.size >= min_size) return;
   const auto offer = [&](int other_x, int other_y) {
     const u32 other = sheet.set_at(other_x, other_y);
     if (other == set) return;

@@ -105,7 +105,7 @@ void run_channel_sum(const ChannelSumJob& given, const Stream& stream) {
 /// Each column stands for its mirror image too, but for the first, and the last of an even width.
 LOCKON_INLINE void norm_tile(Team team, const NormJob& job, exec::Tile tile) {
   const exec::Plane& spectrum = job.spectrum;
-  const double unpaired = combine<double>(team, [&](int worker) {
+  const auto unpaired = combine<double>(team, [&](int worker) {
     double sum = 0;
     for (int y = worker; y < spectrum.height; y += reducers) {
       const auto* row = spectrum.row<float>(y, tile.image);

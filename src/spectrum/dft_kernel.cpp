@@ -25,6 +25,9 @@ struct Pass {
   float* workspace;  // For lines that are too long for a team's scratch.
   int tiles;         // In one image.
 
+  /// The rows that share a line.
+  [[nodiscard]] LOCKON_ANYWHERE int pairing() const { return kind >= Kind::from_real_rows ? 2 : 1; }
+
   [[nodiscard]] LOCKON_ANYWHERE int floats() const {
     return Lines::floats(transform.smooth, width) * (transform.convolves() ? 2 : 1);
   }
@@ -175,6 +178,15 @@ LOCKON_INLINE void read_columns(const Team& team, const Pass& pass, const exec::
   });
 }
 
+LOCKON_INLINE void write_columns(const Team& team, const exec::Plane to, const exec::Tile& tile,
+                                 const Lines& lines) {
+  lines.for_each(team, to.height, [&](int y, int line) {
+    if (line >= tile.width) return;
+    write_pairs(to.row<float>(y, tile.image) + (2 * (tile.x + line)), lines.get(y, line),
+                tile.width);
+  });
+}
+
 /// The spectra A and B of two real rows, from that of the line A + iB, or back. A[k] lies at place
 /// k and B[k] at place `length - k`. Where those are one place, both are real and share it.
 LOCKON_INLINE void untangle(const Team& team, const Transform& transform, const Lines& lines,
@@ -204,7 +216,7 @@ LOCKON_INLINE void transform_tile(Team team, const Pass& pass, exec::Tile tile) 
   // The imaginary parts that untangling leaves out are read from here, and written to here.
   auto* nothing = team.scratch<float>(width);
   const int top = tile.x;
-  const int index = top / (pass.kind >= Kind::from_real_rows ? 2 * width : width);
+  const int index = top / (pass.pairing() * width);
   float* memory = InScratch
                       ? team.scratch<float>(pass.floats())
                       : pass.workspace + (((s64{tile.image} * pass.tiles) + index) * pass.floats());
@@ -243,12 +255,7 @@ LOCKON_INLINE void transform_tile(Team team, const Pass& pass, exec::Tile tile) 
   lines::transform<InScratch>(team, transform, pass.inverse ? lines.swapped() : lines, spare);
 
   if (pass.kind == Kind::columns) {
-    const exec::Plane to = pass.to;
-    lines.for_each(team, to.height, [&](int y, int line) {
-      if (line >= tile.width) return;
-      write_pairs(to.row<float>(y, tile.image) + (2 * (tile.x + line)), lines.get(y, line),
-                  tile.width);
-    });
+    write_columns(team, pass.to, tile, lines);
   } else if (pass.kind == Kind::complex_rows) {
     write_rows(team, pass, top, tile.image, [&](int i) { return part_at(i >> 1, i & 1); });
   } else if (pass.kind == Kind::to_real_rows) {
@@ -268,7 +275,7 @@ LOCKON_INLINE void transform_tile(Team team, const Pass& pass, exec::Tile tile) 
 
 void run_pass(Pass pass, const Stream& stream) {
   const bool columns = pass.kind == Pass::Kind::columns;
-  const int pairing = pass.kind >= Pass::Kind::from_real_rows ? 2 : 1;
+  const int pairing = pass.pairing();
   const int count = columns ? pass.to.width : pass.to.height;
   // A GPU's tile has a few values for each thread. Columns need more, to be read in whole sectors.
   constexpr int most_floats = 15 << 10;

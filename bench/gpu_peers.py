@@ -118,7 +118,8 @@ def npp_peer(name: str, i: Any, out: Any) -> Call | None:
 
     def from_nv12() -> Call:
         planes = addresses(i.yuv, i.yuv[out.shape[0] :])
-        return npp("NV12ToBGR_8u_P2C3R", planes, pitch(i.yuv), out, size(out))
+        area = Pair(out.shape[1] // 4 * 4, out.shape[0])  # NPP refuses other widths.
+        return npp("NV12ToBGR_8u_P2C3R", planes, pitch(i.yuv), out, area)
 
     def to_i420() -> Call:
         height, width = i.even.shape[:2]

@@ -12,6 +12,10 @@ import cv2
 import lockon
 import numpy as np
 
+# OpenCV takes these, though its type annotations do not.
+NO_MASK: Any = None
+LEVEL: Any = 100
+
 
 class Inputs:
     """Seeded pictures of one size, on the device that `put` moves arrays to."""
@@ -145,7 +149,7 @@ def _template(image: str, pattern: str, method: Any, code: int) -> Case:
 
 # fmt: off
 CASES = [
-    Case("copy bgr", 1, lambda i, o: lockon.copy_masked(i.bgr, None, out=o), lambda i, o: cv2.copyTo(i.bgr, None, o)),
+    Case("copy bgr", 1, lambda i, o: lockon.copy_masked(i.bgr, None, out=o), lambda i, o: cv2.copyTo(i.bgr, NO_MASK, o)),
     Case("copy masked bgr", 1, lambda i, o: lockon.copy_masked(i.bgr, i.mask, out=o), lambda i, o: cv2.copyTo(i.bgr, i.mask, o)),
     Case("convert to f32", 1, lambda i, o: lockon.convert(i.gray, "float32", 0.5, out=o), lambda i, o: cv2.multiply(i.gray, 0.5, o, dtype=cv2.CV_32F)),
     Case("convert to u8", 1, lambda i, o: lockon.convert(i.real, "uint8", 0.5, out=o), lambda i, o: cv2.convertScaleAbs(i.real, o, 0.5)),
@@ -219,7 +223,7 @@ MORE_CASES = [
     _pair("divide", "gray", "other", lockon.divide, cv2.divide),
     _pair("maximum", "gray", 100, lockon.maximum, cv2.max),
     _pair("absdiff", "gray", 100, lockon.absdiff, cv2.absdiff),
-    Case("compare scalar", 1, lambda i, o: lockon.compare(i.gray, 100, "<", out=o), lambda i, o: cv2.compare(i.gray, 100, cv2.CMP_LT, o)),
+    Case("compare scalar", 1, lambda i, o: lockon.compare(i.gray, 100, "<", out=o), lambda i, o: cv2.compare(i.gray, LEVEL, cv2.CMP_LT, o)),
     Case("add regions", 1, lambda i, o: lockon.add(i.gray[:, 1:], i.other[:, :-1], out=o), lambda i, o: cv2.add(i.gray[:, 1:], i.other[:, :-1], o)),
     Case("threshold real", 1, lambda i, o: lockon.threshold(i.real, 100, out=o), lambda i, o: cv2.threshold(i.real, 100, 255, 0, o)),
     Case("planar to gray", 1, lambda i, o: lockon.convert_color(i.planes.swapaxes(0, 1).swapaxes(1, 2), "bgr", "gray", out=o), lambda i, o: cv2.cvtColor(cv2.merge(tuple(i.planes)), cv2.COLOR_BGR2GRAY, o)),

@@ -37,7 +37,16 @@ struct Columns {
 
   LOCKON_INLINE Sum total(int top, int x) const {
     Sum sum = 0;
-    LOCKON_UNROLL_BY_8
+    if (gpu_schedule && job.height / 2 < job.from.height - 1) {
+      // With no branches, several loads are in flight.
+      LOCKON_UNROLL_BY_8
+      for (int y = top; y < top + job.height; ++y) {
+        const int source = near_index(y, job.from.height, job.border);
+        const T value = job.from.row<T>(max(source, 0), image)[first + x];
+        sum += source < 0 ? T{} : value;
+      }
+      return sum;
+    }
     for (int y = top; y < top + job.height; ++y) {
       const T* values = row(y);
       sum += values == nullptr ? T{} : values[x];

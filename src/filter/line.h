@@ -8,6 +8,13 @@
 
 namespace lockon::LOCKON_TARGET {
 
+/// `border_index` up to one reflection away. Further out it gives some pixel.
+LOCKON_INLINE int near_index(int index, int size, Border border) {
+  const int inside = clamp(index, 0, size - 1);
+  if (border == Border::reflect101) return clamp((2 * inside) - index, 0, size - 1);
+  return border == Border::constant && inside != index ? -1 : inside;
+}
+
 /// The values of a line that lie on the image.
 struct LineSpan {
   int first;  ///< In the image's row.

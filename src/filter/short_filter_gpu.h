@@ -6,7 +6,7 @@
 #include "exec/launch.h"
 #include "exec/words.h"
 #include "filter/filter_job.h"
-#include "geometry/border.h"
+#include "filter/line.h"
 
 namespace lockon::LOCKON_TARGET::short_filter {
 
@@ -55,13 +55,6 @@ struct Quad<u8> {
     return bits_as<float>(pick_bytes(word, 0x4b000000, 0x7440 + i)) - 0x1p23F;
   }
 };
-
-/// `border_index` up to one reflection away. Further out it gives some pixel.
-LOCKON_INLINE int near_index(int index, int size, Border border) {
-  const int inside = clamp(index, 0, size - 1);
-  if (border == Border::reflect101) return clamp((2 * inside) - index, 0, size - 1);
-  return border == Border::constant && inside != index ? -1 : inside;
-}
 
 template <class T, int Rows>
 LOCKON_INLINE void load_column(const Plan& plan, int value, int top, int image,

@@ -48,17 +48,21 @@ struct Places {
   Float y;
 };
 
-/// The places in the source for `count` pixels from (x, y). NaN goes far outside.
-LOCKON_INLINE Places places(const WarpJob& job, int x, int y, int image, int count) {
-  Places found;
-  if (job.map_x.data != nullptr) {
-    found = {load_float(job.map_x.row<float>(y, image) + x, count),
-             load_float(job.map_y.row<float>(y, image) + x, count)};
-  } else {
-    const double* m = job.matrix;
-    found = {(ramp(x) * static_cast<float>(m[0])) + static_cast<float>((y * m[1]) + m[2]),
-             (ramp(x) * static_cast<float>(m[3])) + static_cast<float>((y * m[4]) + m[5])};
+/// The places in the source for `count` pixels from (x, y).
+LOCKON_INLINE Places raw_places(const WarpJob& job, bool mapped, int x, int y, int image,
+                                int count) {
+  if (mapped) {
+    return {load_float(job.map_x.row<float>(y, image) + x, count),
+            load_float(job.map_y.row<float>(y, image) + x, count)};
   }
+  const double* m = job.matrix;
+  return {(ramp(x) * static_cast<float>(m[0])) + static_cast<float>((y * m[1]) + m[2]),
+          (ramp(x) * static_cast<float>(m[3])) + static_cast<float>((y * m[4]) + m[5])};
+}
+
+/// Likewise, but NaN goes far outside.
+LOCKON_INLINE Places places(const WarpJob& job, int x, int y, int image, int count) {
+  const Places found = raw_places(job, job.map_x.data != nullptr, x, y, image, count);
   return {clamp(found.x, -1e9F, 1e9F), clamp(found.y, -1e9F, 1e9F)};
 }
 
@@ -122,10 +126,14 @@ LOCKON_INLINE void warp_cell(const Plan& plan, int x, int part, int image) {
   Places found[cell_rows];
   const exec::Plane& from = job.from;
   const auto row = [&](int i) { return min((part * cell_rows) + i, job.to.height - 1); };
+  if (job.map_x.data != nullptr) {
+    for_slots<cell_rows>([&](int i) { found[i] = raw_places(job, true, x, row(i), image, 1); });
+  } else {
+    for_slots<cell_rows>([&](int i) { found[i] = raw_places(job, false, x, row(i), image, 1); });
+  }
   bool inside = true;
   LOCKON_UNROLL
   for (int i = 0; i < cell_rows; ++i) {
-    found[i] = places(job, x, row(i), image, 1);
     inside &= (min(found[i].x, found[i].y) >= 0) & (found[i].x < to_float(from.width - 1)) &
               (found[i].y < to_float(from.height - 1));
   }

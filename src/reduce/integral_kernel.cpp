@@ -26,7 +26,7 @@ template <class Sum, int Lines, bool TotalsOnly, class Get, class Put>
 LOCKON_INLINE void scan_lines(Team team, int lines, int length, const Get& get, const Put& put) {
   constexpr int segments = exec::team_threads / Lines;
   constexpr int block = 16;
-  const int each = divide_up(length, segments);
+  const int each = divide_up(length, segments) | 1;  // An odd step uses all banks.
   Sum* partial = team.scratch<Sum>(exec::team_threads);
   Sum* blocks = team.scratch<Sum>(exec::team_threads / block);
   team.for_each(segments, Lines, [&](int segment, int line) {
@@ -72,19 +72,39 @@ LOCKON_INLINE void scan_lines(Team team, int lines, int length, const Get& get, 
 constexpr int tile_columns = 8;
 constexpr std::size_t scan_bytes = 2 * exec::team_threads * sizeof(double);
 
-/// A tile is one channel of one row of the result.
-template <class T, class Sum>
+/// The values of a row that are in scratch at once.
+constexpr int row_piece = 9 * exec::team_threads;
+
+/// A tile is one row of the result. It passes through scratch, so that a warp's accesses are
+/// neighbors. `Lines` is at least the count of channels.
+template <class T, class Sum, int Lines>
 LOCKON_INLINE void integrate_row(Team team, const IntegralJob& job, exec::Tile tile) {
   const int channels = job.from.channels;
-  const T* from = job.from.row<T>(max(tile.y - 1, 0), tile.image) + tile.x;
-  Sum* to = job.to.row<Sum>(tile.y, tile.image) + tile.x;
-  scan_lines<Sum, 1, false>(
-      team, 1, job.to.width,
-      [&](int /*line*/, int x) {
-        const Sum value = x == 0 || tile.y == 0 ? 0 : from[(x - 1) * channels];
-        return job.squares ? value * value : value;
-      },
-      [&](int /*line*/, int x, Sum sum) { to[x * channels] = sum; });
+  const T* from = job.from.row<T>(max(tile.y - 1, 0), tile.image);
+  Sum* to = job.to.row<Sum>(tile.y, tile.image);
+  Sum* values = team.scratch<Sum>(row_piece);
+  const int zeros = tile.y == 0 ? job.to.values() : channels;
+  for (int x = 0; x < job.to.width; x += row_piece / Lines) {
+    const int pixels = min(row_piece / Lines, job.to.width - x);
+    const int first = x * channels;
+    team.for_items(exec::team_threads, [&](int thread) {
+      T loaded[row_piece / exec::team_threads];
+      for_slots<row_piece / exec::team_threads>([&](int k) {
+        const int i = first + thread + (k * exec::team_threads);
+        loaded[k] = i >= zeros && i < job.to.values() ? from[i - channels] : T{};
+      });
+      const Sum carried = x > 0 && thread < channels ? to[first - channels + thread] : 0;
+      for_slots<row_piece / exec::team_threads>([&](int k) {
+        const Sum value = loaded[k];
+        values[thread + (k * exec::team_threads)] =
+            (job.squares ? value * value : value) + (k == 0 ? carried : 0);
+      });
+    });
+    scan_lines<Sum, Lines, false>(
+        team, channels, pixels, [&](int c, int i) { return values[(i * channels) + c]; },
+        [&](int c, int i, Sum sum) { values[(i * channels) + c] = sum; });
+    team.for_items(pixels * channels, [&](int i) { to[first + i] = values[i]; });
+  }
 }
 
 template <class T, class Sum, bool TotalsOnly>
@@ -106,9 +126,11 @@ void start_columns(const ColumnSumJob& job, const Stream& stream) {
 
 template <class T, class Sum>
 void start_integral(const IntegralJob& job, const Stream& stream) {
-  launch_tiles<integrate_row<T, Sum>>(
-      job, {job.to.channels, job.to.height, job.to.batch, 2.0F * job.to.width}, {1, 1, scan_bytes},
-      stream);
+  with_value<1, 4>(job.to.channels == 1 ? 1 : 4, [&]<int Lines>(Fixed<Lines>) {
+    launch_tiles<integrate_row<T, Sum, Lines>>(
+        job, {1, job.to.height, job.to.batch, 2.0F * job.to.values()},
+        {1, 1, scan_bytes + (row_piece * sizeof(Sum))}, stream);
+  });
   start_columns<Sum, Sum, false>({job.to, job.to}, stream);
 }
 

@@ -1,5 +1,6 @@
 import zlib
 
+import cv2
 import pytest
 from harness import Harness
 from lockon import _core
@@ -16,3 +17,12 @@ def on(request):
         _core.operators.use_instruction_set(request.param)
     yield Harness(request.param == "cuda", zlib.crc32(request.node.name.encode()))
     _core.operators.use_instruction_set(TARGETS[-1])
+
+
+@pytest.fixture
+def without_ipp():
+    """IPP's Canny, corners and full range of hue differ from OpenCV's own."""
+    before = cv2.ipp.useIPP()
+    cv2.ipp.setUseIPP(False)
+    yield
+    cv2.ipp.setUseIPP(before)

@@ -219,6 +219,20 @@ def test_every_operator_can_be_captured_in_a_graph():
 
 
 @needs_gpu
+def test_reductions_on_many_streams_at_once():
+    cupy = pytest.importorskip("cupy")
+    images = [cupy.full((900, 1000), value, "uint8") for value in range(80)]
+    sums = cupy.zeros((80, 3, 1, 1))
+    streams = [lockon.Stream("cuda") for _ in images]
+    cupy.cuda.Device().synchronize()
+    for turn in range(3):
+        for image, out, stream in zip(images, sums, streams, strict=True):
+            lockon.sum(image, out=out[turn], stream=stream)
+    cupy.cuda.Device().synchronize()
+    assert (sums.get().reshape(80, 3).T == 900000 * np.arange(80)).all()
+
+
+@needs_gpu
 def test_work_is_ordered_on_the_given_stream():
     cupy = pytest.importorskip("cupy")
     stream, image = lockon.Stream("cuda"), cupy.zeros((2000, 2000), "int32")

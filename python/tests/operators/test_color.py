@@ -36,6 +36,7 @@ def test_linear_spaces_are_exact_for_integers(on, space):
             image = on.like(expected)
 
 
+@pytest.mark.usefixtures("without_ipp")
 @pytest.mark.parametrize("space", ["hsv", "hls", "hsv_full", "hls_full"])
 def test_hue_spaces(on, space):
     for _ in on.rounds(16):

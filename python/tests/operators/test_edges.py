@@ -4,14 +4,7 @@ import numpy as np
 import pytest
 from harness import BORDERS, assert_same
 
-
-@pytest.fixture(autouse=True)
-def _without_ipp():
-    """IPP's Canny and corners differ from OpenCV's own."""
-    before = cv2.ipp.useIPP()
-    cv2.ipp.setUseIPP(False)
-    yield
-    cv2.ipp.setUseIPP(before)
+pytestmark = pytest.mark.usefixtures("without_ipp")
 
 
 def test_canny_is_exact(on):

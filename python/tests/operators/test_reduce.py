@@ -57,7 +57,9 @@ def test_min_max_of_one_unmasked_white_pixel(on):
 
 def test_integrals_and_column_sums(on):
     for _ in on.rounds(40):
-        image = on.image(on.pick(["uint8", *DEPTHS]), None, on.pick([None, None, (300, 270)]))
+        image = on.image(
+            on.pick(["uint8", *DEPTHS]), None, on.pick([None, None, (300, 270), (3, 5000)])
+        )
         values, within = image.astype(float), 1e-12 * (image.itemsize > 2)
         margins = [(1, 0), (1, 0), (0, 0)][: image.ndim]
         sums, squares = [np.pad(v.cumsum(0).cumsum(1), margins) for v in (values, values**2)]

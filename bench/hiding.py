@@ -18,7 +18,9 @@ def hide(clip: Clip, first: int) -> Counter[str]:
     for index in range(first + 1, min(first + SEEN + HIDDEN + AFTER, len(clip.frames))):
         frame, truth, age = clip.frames[index], clip.truth[index], index - first - SEEN
         if 0 <= age < HIDDEN and truth[2] > 0:
-            left, top, right, bottom = np.r_[truth[:2], truth[:2] + truth[2:] + 1].clip(0).astype(int)
+            left, top, right, bottom = (
+                np.r_[truth[:2], truth[:2] + truth[2:] + 1].clip(0).astype(int)
+            )
             frame = frame.copy()
             frame[top:bottom, left:right] = 128
         tracks = tracker.update(frame)
@@ -39,5 +41,7 @@ if __name__ == "__main__":
         for first in sorted({last * part // 3 for part in range(4)}):
             if clip.truth[first, 2] > 0:
                 total += hide(clip, first)
-    print(f"lost in {total['lost'] / total['hidden']:.1%} of the hidden frames after the first five")
+    print(
+        f"lost in {total['lost'] / total['hidden']:.1%} of the hidden frames after the first five"
+    )
     print(f"found again in {total['found'] / total['trials']:.1%} of {total['trials']} trials")

@@ -50,14 +50,18 @@ class Row(NamedTuple):
     peer_name: str
 
 
-def in_python(call: Callable[[], Any], wait: Callable[[], None] | None = None) -> Timer:
+def in_python(
+    call: Callable[[], Any],
+    wait: Callable[[], None] | None = None,
+    clock: Callable[[], float] = time.perf_counter,
+) -> Timer:
     def run(count: int) -> float:
-        start = time.perf_counter()
+        start = clock()
         for _ in range(count):
             call()
             if wait:
                 wait()
-        return time.perf_counter() - start
+        return clock() - start
 
     return run
 
@@ -90,7 +94,7 @@ class Watched:
         return value
 
 
-def cpu_row(case: Any, inputs: Any, seconds: float) -> Row | None:
+def cpu_row(case: Any, inputs: Any, seconds: float, threads: int) -> Row | None:
     if case.opencv is None or inputs.size[0] * inputs.size[1] > case.most_cpu_pixels:
         return None
     out = None if case.name in REDUCTIONS else case.ours(inputs, None)
@@ -98,7 +102,10 @@ def cpu_row(case: Any, inputs: Any, seconds: float) -> Row | None:
     def ours() -> Any:
         return case.ours(inputs, out)
 
-    timers = [in_cpp(ours), in_python(ours), in_python(lambda: case.opencv(inputs, out))]
+    # One thread's own time leaves out the turns of other processes.
+    clock = time.thread_time if threads == 1 else time.perf_counter
+    calls = ours, lambda: case.opencv(inputs, out)
+    timers = [in_cpp(ours), *(in_python(call, clock=clock) for call in calls)]
     cpp, python, peer = least(timers, seconds)
     return Row(cpp, python, peer, peer / case.goal, "OpenCV")
 
@@ -172,7 +179,7 @@ def main() -> None:
         for case in filter(lambda case: re.search(options.only, case.name), listed):
             if gpu:
                 rows.append((case.name, size, gpu.row(case, inputs, size, options.seconds)))
-            elif times := cpu_row(case, inputs, options.seconds):
+            elif times := cpu_row(case, inputs, options.seconds, options.threads):
                 rows.append((case.name, size, times))
 
     def ratio(row: Row) -> float:

@@ -218,29 +218,49 @@ LOCKON_STAGE void blend_rows(const Plan& plan, const Taps down, const T* first, 
   });
 }
 
+/// The four bytes from each first tap, in a row of `length`. Those past its end are not read.
+LOCKON_INLINE Int pick_words(const u8* row, int length, const VectorTaps& taps) {
+  constexpr int size = detail::table_bytes;
+  const int tables = divide_up(taps.reach + 4, size);
+  if (tables <= 4 && taps.base + (tables * size) <= length) {
+    const auto index = detail::Bytes((Vector<u32>(taps.offset) * 0x01010101) + 0x03020100);
+    detail::Bytes bytes{};
+    LOCKON_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      if (i == tables) break;
+      const auto* table =
+          reinterpret_cast<const detail::UnalignedTable*>(row + taps.base + (i * size));
+      bytes =
+          index >= static_cast<u8>(i * size) ? detail::look_up(*table, index & (size - 1)) : bytes;
+    }
+    return Int(bytes);
+  }
+  // The offsets pass through memory, since loading them is cheaper than extracting them.
+  const Int wanted = taps.offset + taps.base;
+  int offsets[lanes];
+  store_vector(offsets, min(wanted, length - 4 - Int{}));
+  const Int shifts = (wanted - load_int(offsets)) * 8;
+  asm("" : "+m"(offsets));
+  const auto word = [&](int i) { return load_vector<int>(row + offsets[i]); };
+  return detail::make<Int>(word, detail::Lanes{}) >> shifts;
+}
+
 /// Where few of the source's bytes are needed, one word from each row holds both taps of a value.
 LOCKON_STAGE void blend_sparse(const Plan& plan, const exec::Tile& tile, int start,
                                const VectorTaps* taps, int y) {
   const int channels = plan.from.channels;
   const int values = tile.width * channels;
-  const int last = plan.from.values() - start - 4;
+  const int length = plan.from.values() - start;
   const Taps down = plan.y.taps<linear>(y);
   const u8* top = plan.from.row<u8>(down.first, tile.image) + start;
   const u8* bottom = plan.from.row<u8>(down.first + down.count - 1, tile.image) + start;
   const s64 ahead = (plan.y.taps<linear>(y + 1).first - down.first) * plan.from.row_stride;
   u8* to = plan.to.row<u8>(y, tile.image) + (tile.x * channels);
   for (int x = 0; x < values; x += lanes, ++taps) {
-    const Int wanted = taps->offset + taps->base;
-    // The offsets pass through memory, since loading them is cheaper than extracting them.
-    int offsets[lanes];
-    store_vector(offsets, min(wanted, last - Int{}));
-    const Int shifts = (wanted - load_int(offsets)) * 8;
-    asm("" : "+m"(offsets));
     const auto across = [&](const u8* row) {
       prefetch(row, ahead + taps->base);
       prefetch(row, ahead + taps->base + (taps->reach / 2));
-      const auto word = [&](int i) { return load_vector<int>(row + offsets[i]); };
-      const Int words = detail::make<Int>(word, detail::Lanes{}) >> shifts;
+      const Int words = pick_words(row, length, *taps);
       return (to_float(words & 255) * taps->head) +
              (to_float((words >> (8 * channels)) & 255) * taps->tail);
     };

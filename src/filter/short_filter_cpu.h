@@ -126,6 +126,54 @@ template <class From, class Lane, class To>
   }
 }
 
+/// Floats with three weights each way need no line: neighbors are shifted in from the next vector.
+[[gnu::flatten]] inline void filter_three(const FilterJob& job, int /*x*/, int y, int image) {
+  const int channels = job.from.channels;
+  const int values = job.from.values();
+  const float* rows[3];
+  float down[3];
+  for (int i = 0; i < 3; ++i) {
+    const int row = border_index(y - 1 + i, job.from.height, job.border);
+    rows[i] = job.from.row<float>(row, image);
+    down[i] = job.weights_y[i];
+  }
+  const auto column = [=](const auto& get) {
+    return (get(rows[0]) * down[0]) + (get(rows[1]) * down[1]) + (get(rows[2]) * down[2]);
+  };
+  const auto columns = [=](int x) {
+    return column([=](const float* row) { return load(row + x); });
+  };
+  const auto along = [a = job.weights_x[0], b = job.weights_x[1], c = job.weights_x[2],
+                      delta = job.delta](auto left, auto middle, auto right) {
+    return delta + (left * a) + (middle * b) + (right * c);
+  };
+  auto* to = job.to.row<float>(y, image);
+  const s64 stride = job.from.row_stride;
+  const Int second = lane_index() + channels;
+  const Int third = second + channels;
+  int x = 0;
+  for (Float left = columns(0); x + (2 * lanes) <= values; x += lanes) {
+    prefetch(rows[2] + x, stride);
+    const Float next = columns(x + lanes);
+    store(to + x + channels, along(left, permute(left, next, second), permute(left, next, third)));
+    left = next;
+  }
+  for (const int last = values - lanes - (2 * channels); x < last + lanes; x += lanes) {
+    const int at = min(x, last);
+    store(to + at + channels,
+          along(columns(at), columns(at + channels), columns(at + (2 * channels))));
+  }
+  for (const int pixel : {0, job.from.width - 1}) {
+    for (int c = 0; c < channels; ++c) {
+      const auto beside = [&](int step) {
+        const int source = border_index(pixel + step, job.from.width, job.border);
+        return column([&](const float* row) { return row[(source * channels) + c]; });
+      };
+      to[(pixel * channels) + c] = along(beside(-1), beside(0), beside(1));
+    }
+  }
+}
+
 /// Weights as whole multiples of `unit`.
 struct Multiples {
   Taps<u16> taps;
@@ -168,6 +216,12 @@ bool start(Plan<Lane> plan, const Stream& stream) {
 inline bool run(const FilterJob& job, const Stream& stream) {
   if (job.taps_x > most_taps || job.taps_y > most_taps) return false;
   if (job.from.depth == Depth::f32 && job.to.depth == Depth::f32 && job.taps_y <= 7) {
+    const exec::Plane& to = job.to;
+    if (job.taps_x == 3 && job.taps_y == 3 && 2 * to.channels <= lanes &&
+        to.values() >= 2 * lanes && job.border != Border::constant) {
+      launch_cells<filter_three>(job, {1, to.height, to.batch, 0.15F * to.values()}, stream);
+      return true;
+    }
     const auto all = [](const float* weights, int count) {
       Taps<float> taps{.count = count};
       for (int i = 0; i < count; ++i) taps.places[i] = i, taps.weights[i] = weights[i];

@@ -24,6 +24,14 @@ def test_separable_filters_of_any_length(on):
         assert_near(result, expected, (image.shape, lengths, border), floats=1e-4)
 
 
+def test_three_weights_each_way(on):
+    for _ in on.rounds(40):
+        image, border = on.image("float32"), on.pick(BORDERS)
+        x, y = on.random.uniform(-1, 2, (2, 3)).astype("float32").tolist()
+        result = on(lockon.separable_filter, image, x, y, delta=3, border=border)
+        assert_near(result, (reference(image, x, y, border) + 3).astype("float32"), image.shape)
+
+
 def test_gaussian_is_exact_for_bytes(on):
     for _ in on.rounds(60):
         image = on.image(

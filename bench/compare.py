@@ -52,7 +52,9 @@ def follow(start: Start, clip: Clip) -> tuple[Any, Any]:
 def one_target() -> None:
     starts: dict[str, Start] = {f"lockon `{p}`": partial(start_lockon, p) for p in PRESETS}
     starts |= {f"OpenCV {name}": partial(start_opencv, name) for name in ["CSRT", "KCF"]}
-    aucs, times, slowest = defaultdict(list), defaultdict(list), defaultdict(list)
+    aucs: dict[str, list[float]] = defaultdict(list)
+    times: dict[str, list[float]] = defaultdict(list)
+    slowest: dict[str, list[float]] = defaultdict(list)
     for clip in read_clips(DATA):
         visible = clip.truth[:, 2] > 0
         for name, start in starts.items():

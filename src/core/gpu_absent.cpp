@@ -2,7 +2,6 @@
 
 #include "core/fail.h"
 #include "core/gpu.h"
-#include "core/stream_memory.h"
 #include "lockon/device.h"
 
 namespace lockon {
@@ -43,7 +42,6 @@ void launch_grid(const void*, const Grid&, void**, const Stream& stream) {
 }
 void* borrow(std::size_t, const Stream& stream) { refuse(stream.device()); }
 void give_back(void*, const Stream&) noexcept {}
-std::byte* stream_memory(const Stream& stream) { refuse(stream.device()); }
 void* create_event(Device device) { refuse(device); }
 void destroy_event(void*) noexcept {}
 void record_event(void*, const Stream& stream) { refuse(stream.device()); }

@@ -8,7 +8,6 @@
 
 #include "core/fail.h"
 #include "core/gpu.h"
-#include "core/stream_memory.h"
 #include "lockon/device.h"
 
 namespace lockon {
@@ -147,26 +146,6 @@ void* borrow(std::size_t bytes, const Stream& stream) {
 void give_back(void* memory, const Stream& stream) noexcept {
   const CurrentGpu current(stream.device());
   cudaFreeAsync(memory, native(stream));
-}
-
-std::byte* stream_memory(const Stream& stream) {
-  const CurrentGpu current(stream.device());
-  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-  current.check(cudaStreamIsCapturing(native(stream), &capture), "query a stream");
-  if (capture != cudaStreamCaptureStatusNone) return nullptr;
-  unsigned long long id = 0;  // Unlike a handle, it is never used again.
-  check(cudaStreamGetId(native(stream), &id), "query a stream");
-
-  constexpr std::size_t most_streams = 64;
-  static std::mutex mutex;
-  static std::map<std::pair<int, unsigned long long>, std::byte*> blocks;
-  const std::scoped_lock lock(mutex);
-  const std::pair key(stream.device().index, id);
-  if (const auto found = blocks.find(key); found != blocks.end()) return found->second;
-  if (blocks.size() == most_streams) return nullptr;
-  void* memory = borrow(stream_memory_bytes, stream);
-  check(cudaMemsetAsync(memory, 0, stream_memory_bytes, native(stream)), "clear memory");
-  return blocks[key] = static_cast<std::byte*>(memory);
 }
 
 void* create_event(Device device) {

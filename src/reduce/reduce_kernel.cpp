@@ -3,11 +3,9 @@
 
 #include <type_traits>
 
-#include "core/stream_memory.h"
 #include "exec/launch.h"
 #include "exec/map_rows.h"
 #include "reduce/combine.h"
-#include "reduce/last_team.h"
 #include "reduce/reduce_job.h"
 
 namespace lockon {
@@ -34,8 +32,6 @@ struct Plan {
   int across;
   int tiles;  // In one image.
   int image_width;
-  u32* counter;  // If there is one, the last tile merges. Otherwise a second launch does.
-  bool merging;
 
   [[nodiscard]] LOCKON_INLINE Partial& partial_of(const exec::Tile& tile) const {
     return partials[(s64{tile.image} * tiles) + (tile.y / tile_height * across) +
@@ -299,15 +295,6 @@ LOCKON_INLINE void finish_bounds(Team team, const Plan<Bounds<T>>& plan, exec::T
   });
 }
 
-template <class Partial, auto OfTile, auto Finish>
-LOCKON_INLINE void reduce_tile(Team team, const Plan<Partial>& plan, exec::Tile tile) {
-  if (!plan.merging) {
-    OfTile(team, plan, tile);
-    if (plan.counter == nullptr || !is_last_team(team, plan.counter, plan.tiles)) return;
-  }
-  Finish(team, plan, tile);
-}
-
 template <class T, class Partial, auto OfTile, auto Finish>
 void reduce(const exec::Plane& from, const exec::Plane& mask, const exec::Plane& to,
             const Stream& stream) {
@@ -330,30 +317,13 @@ void reduce(const exec::Plane& from, const exec::Plane& mask, const exec::Plane&
                       (reducers + 1) * sizeof(Partial)};
   const int across = divide_up(joined.width, tiling.width);
   const int tiles = across * divide_up(joined.height, tiling.height);
-  const std::size_t bytes = sizeof(Partial) * tiles * from.batch;
-  constexpr std::size_t counter_bytes = 128;
-  const bool single = from.batch == 1 && tiles > 0;
-  const bool on_gpu = stream.device().is_cuda();
-  const bool fits = counter_bytes + bytes <= gpu::stream_memory_bytes;
-  std::byte* own = single && on_gpu && fits ? gpu::stream_memory(stream) : nullptr;
-  const exec::Scratch borrowed(own == nullptr ? bytes : 0, stream);
-  u32 counter = 0;
-  Plan<Partial> plan{joined,       planes[1].plane,
-                     to,           borrowed.data<Partial>(),
-                     tiling.width, tiling.height,
-                     across,       tiles,
-                     from.width,   single && !on_gpu ? &counter : nullptr,
-                     false};
-  if (own != nullptr) {
-    plan.counter = reinterpret_cast<u32*>(own);
-    plan.partials = reinterpret_cast<Partial*>(own + counter_bytes);
-  }
-  launch_tiles<reduce_tile<Partial, OfTile, Finish>>(
-      plan, {joined.width, joined.height, from.batch, 0.015F * sizeof(T)}, tiling, stream);
-  if (plan.counter != nullptr) return;
-  plan.merging = true;
-  launch_tiles<reduce_tile<Partial, OfTile, Finish>>(plan, {1, 1, from.batch, 100},
-                                                     {1, 1, tiling.scratch_bytes}, stream);
+  const exec::Scratch partials(sizeof(Partial) * tiles * from.batch, stream);
+  const Plan<Partial> plan{joined,       planes[1].plane, to,     partials.data<Partial>(),
+                           tiling.width, tiling.height,   across, tiles,
+                           from.width};
+  launch_tiles<OfTile>(plan, {joined.width, joined.height, from.batch, 0.015F * sizeof(T)}, tiling,
+                       stream);
+  launch_tiles<Finish>(plan, {1, 1, from.batch, 100}, {1, 1, tiling.scratch_bytes}, stream);
 }
 
 void run_sum(const SumJob& job, const Stream& stream) {

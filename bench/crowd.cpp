@@ -79,7 +79,7 @@ void association_alone(benchmark::State& state) {
   const std::vector roots(detections.size(), even);
   track::Association association;
   for ([[maybe_unused]] auto pass : state) {
-    association.run(targets, detections, roots, {}, {.x = 1920, .y = 1080});
+    association.run(targets, detections, roots, {}, {.x = 1920, .y = 1080}, 1);
   }
   state.SetItemsProcessed(state.iterations() * state.range(0));
 }

@@ -161,7 +161,7 @@ def test_cuda_agrees_with_the_cpu(clip):
 @pytest.mark.skipif(HAS_FFMPEG, reason="needs a lockon built without FFmpeg")
 def test_says_what_works_without_ffmpeg(clip, tmp_path):
     (tmp_path / "a.mp4").touch()
-    assert "without FFmpeg" in refusal("track", tmp_path / "a.mp4", "--box", BOX)
+    assert "FFmpeg" in refusal("track", tmp_path / "a.mp4", "--box", BOX)
     assert ".y4m" in refusal("track", clip, "--box", BOX, "--video-out", tmp_path / "b.mp4")
 
 

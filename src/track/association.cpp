@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <limits>
 
 #include "core/fail.h"
+#include "exec/thread_pool.h"
 #include "lockon/limits.h"
 
 namespace lockon::track {
@@ -14,7 +14,6 @@ namespace {
 /// In a dense crowd a target weighs about this many of the nearest detections, and bids for the
 /// best few. That bounds the work for each, however many boxes overlap.
 constexpr int most_weighed = 24;
-constexpr std::size_t most_bids = 12;
 
 /// A low score is often background, so it must agree at least this well.
 constexpr float doubtful_overlap = 0.4F;
@@ -36,6 +35,15 @@ bool holds_pixels(const Box& box, Vector frame_size) {
 
 bool may_take(const Target& target, const Detection& detection) {
   return !target.detected() || target.history.class_id == detection.class_id;
+}
+
+template <class Body>
+void for_each_target(std::size_t targets, int threads, const Body& body) {
+  constexpr int part = 128;
+  const int count = static_cast<int>(targets);
+  exec::parallel_for((count + part - 1) / part, threads, [&](int index) {
+    for (int i = index * part; i < std::min(count, (index + 1) * part); ++i) body(i);
+  });
 }
 
 }  // namespace
@@ -78,19 +86,18 @@ void Association::index_offered() {
   grid_.assign(centers_);
 }
 
-void Association::find_edges(const Target& target, int position, float least_overlap) {
+Association::Bids Association::bids_of(const Target& target, float least_overlap) const {
   const Expectation expected(target);
   const Box& likely = target.state.lost_frames == 0 ? expected.seen : expected.reckoned;
   const bool present = target.history.seconds_since_hit < neighbor_seconds;
+  Bids bids;
   const auto weigh = [&](int column) {
     const int index = offered_[column];
     const Detection& detection = detections_[index];
     if (!may_take(target, detection)) return false;
-    if (present) neighbors_[index].note(position, iou(likely, detection.box));
+    if (present) bids.overlaps.offer({.column = column, .weight = iou(likely, detection.box)});
     const float agreement = expected.agreement(detection.box, roots_[index], least_overlap);
-    if (agreement > least_overlap) {
-      edges_.push_back({.column = column, .weight = agreement - least_overlap});
-    }
+    bids.edges.offer({.column = column, .weight = agreement - least_overlap});
     return true;
   };
   grid_.visit_near(expected.seen.center(), expected.reach(), most_weighed, weigh);
@@ -99,23 +106,23 @@ void Association::find_edges(const Target& target, int position, float least_ove
   if (iou(expected.seen, expected.reckoned) < 0.5F) {
     grid_.visit_near(expected.reckoned.center(), expected.reach(), most_weighed, weigh);
   }
-  if (edges_.size() > most_bids) {
-    std::ranges::nth_element(edges_, edges_.begin() + most_bids, std::greater(),
-                             &Assignment::Edge::weight);
-    edges_.resize(most_bids);
-  }
+  return bids;
 }
 
 void Association::match(std::span<const Target> targets, float least_overlap, bool confident) {
   if (offered_.empty()) return;
   index_offered();
+  bids_.resize(targets.size());
+  for_each_target(targets.size(), threads_, [&](int i) {
+    const bool free = detection_of_[i] < 0 && (confident || targets[i].history.misses == 0);
+    bids_[i] = free ? bids_of(targets[i], least_overlap) : Bids{};
+  });
   assignment_.begin(static_cast<int>(offered_.size()));
-  for (std::size_t i = 0; i < targets.size(); ++i) {
-    edges_.clear();
-    if (detection_of_[i] < 0 && (confident || targets[i].history.misses == 0)) {
-      find_edges(targets[i], static_cast<int>(i), least_overlap);
-    }
-    assignment_.add_row(edges_);
+  for (int i = 0; const Bids& bids : bids_) {
+    assignment_.add_row(bids.edges.all());
+    for (const auto& [column, with] : bids.overlaps.all())
+      neighbors_[offered_[column]].note(i, with);
+    ++i;
   }
   for (std::size_t column = 0; column < offered_.size(); ++column) {
     const int row = assignment_.row_of(static_cast<int>(column));
@@ -167,9 +174,10 @@ History Association::newcomer(int index) const {
 
 void Association::run(std::span<Target> targets, std::span<const Detection> detections,
                       std::span<const Looks> roots, const AssociationOptions& options,
-                      Vector frame_size) {
+                      Vector frame_size, int threads) {
   detections_ = detections;
   roots_ = roots;
+  threads_ = threads;
   const auto select = [&](std::vector<int>& list, auto wanted) {
     list.clear();
     for (int i = 0; i < std::ssize(detections); ++i) {
@@ -200,16 +208,17 @@ void Association::run(std::span<Target> targets, std::span<const Detection> dete
       offered_.empty() ? std::numeric_limits<float>::lowest() : sure_share * usual_score();
   index_offered();
   std::erase_if(newcomers, [&](int index) { return is_twin(detections[index]); });
+  restarting_.assign(targets.size(), 0);
+  for_each_target(targets.size(), threads, [&](int i) {
+    const int index = detection_of_[i];
+    if (index < 0) return miss(targets[i], is_displaced(targets[i]), frame_size);
+    const float crowding = neighbors_[index].besides(i);
+    restarting_[i] = hit(targets[i], detections[index], index, crowding) ? 1 : 0;
+    note_looks(targets[i].history, roots[index], crowding);
+  });
   restarts.clear();
   for (int i = 0; i < std::ssize(targets); ++i) {
-    const int index = detection_of_[i];
-    if (index < 0) {
-      miss(targets[i], is_displaced(targets[i]), frame_size);
-      continue;
-    }
-    const float crowding = neighbors_[index].besides(i);
-    if (hit(targets[i], detections[index], index, crowding)) restarts.push_back(i);
-    note_looks(targets[i].history, roots[index], crowding);
+    if (restarting_[i] != 0) restarts.push_back(i);
   }
 }
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -19,7 +22,8 @@ class Association {
   /// Tells each target whether it was hit or missed, and fills the two lists. `roots` has the
   /// square roots of each detection's looks.
   void run(std::span<Target> targets, std::span<const Detection> detections,
-           std::span<const Looks> roots, const AssociationOptions& options, Vector frame_size);
+           std::span<const Looks> roots, const AssociationOptions& options, Vector frame_size,
+           int threads);
 
   /// The history of a target that one of the `newcomers` starts.
   [[nodiscard]] History newcomer(int index) const;
@@ -40,9 +44,32 @@ class Association {
     }
   };
 
+  /// The heaviest of the edges that it is offered, among those of a positive weight.
+  template <std::size_t Most>
+  struct Heaviest {
+    std::array<Assignment::Edge, Most> edges{};
+    std::size_t count = 0;
+
+    void offer(Assignment::Edge edge) {
+      if (!(edge.weight > 0)) return;
+      if (count < Most) {
+        edges[count++] = edge;
+        return;
+      }
+      auto& lightest = *std::ranges::min_element(edges, {}, &Assignment::Edge::weight);
+      if (edge.weight > lightest.weight) lightest = edge;
+    }
+    [[nodiscard]] std::span<const Assignment::Edge> all() const { return {edges.data(), count}; }
+  };
+  /// What one target makes of the offered detections.
+  struct Bids {
+    Heaviest<12> edges;
+    Heaviest<4> overlaps;
+  };
+
   /// Offers the detections in `offered_` to the targets that have none yet.
   void match(std::span<const Target> targets, float least_overlap, bool confident);
-  void find_edges(const Target& target, int position, float least_overlap);
+  [[nodiscard]] Bids bids_of(const Target& target, float least_overlap) const;
   /// Makes `grid_` hold the centers of the detections in `offered_`.
   void index_offered();
   /// Whether the target's filter is on one of the detections in `offered_`.
@@ -54,13 +81,15 @@ class Association {
 
   std::span<const Detection> detections_;
   std::span<const Looks> roots_;
+  int threads_ = 1;
   float sure_score_ = 0;
   std::vector<int> detection_of_;     ///< For each target, or -1.
   std::vector<bool> taken_;           ///< For each detection.
   std::vector<Neighbors> neighbors_;  ///< Likewise.
   std::vector<int> offered_;
   std::vector<Point> centers_;
-  std::vector<Assignment::Edge> edges_;
+  std::vector<Bids> bids_;
+  std::vector<std::uint8_t> restarting_;
   PointGrid grid_;
   Assignment assignment_;
 };

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <random>
 #include <set>
 #include <thread>
@@ -60,6 +61,24 @@ TEST_P(Batch, InSeveralThreadsAtOnceGivesWhatEachGetsAlone) {
       threads[i] = std::jthread([&, i] { results[i] = follow(presets[i]); });
   }
   for (int i = 0; i < 4; ++i) EXPECT_EQ(results[i], follow(presets[i])) << i;
+}
+
+TEST(Crowd, IsMatchedAlikeByAnyNumberOfThreads) {
+  std::vector<Detection> detections(300);
+  for (int i = 0; Detection& detection : detections) {
+    const auto [row, column] = std::div(i++, 20);
+    detection.box = {.x = 8.0F * column, .y = 8.0F * row, .width = 12, .height = 12};
+  }
+  const auto follow = [&](int threads) {
+    TrackerOptions options = options_on(Device::cpu(), "fast");
+    options.threads = threads;
+    Tracker tracker(options);
+    for (int step = 0; step < 2; ++step) tracker.update(walkers(step).render(), detections);
+    return kept(tracker.tracks());
+  };
+  const std::vector<Track> tracks = follow(1);
+  EXPECT_EQ(tracks, follow(3));
+  EXPECT_EQ(tracks.at(299).detection, 299);
 }
 
 TEST_P(Batch, GivesEachTargetWhatItGetsAlone) {

@@ -130,7 +130,7 @@ void Tracker::State::associate(std::exception_ptr& failure) {
   if (!turn_.detections || turn_.leader == nullptr) return;
   association_.run(targets.all(), *turn_.detections,
                    turn_.leader->looks_.roots(turn_.first_looks, turn_.detections->size()),
-                   options.association, frame_size);
+                   options.association, frame_size, options.threads);
   if (const std::size_t count = association_.newcomers.size(); count > 0) {
     try {
       std::ignore = free_id({}, count - 1);

@@ -37,7 +37,7 @@ TEST_P(Detections, AreToldApartByColorWhereTheirPlacesMislead) {
   const Box left = {.x = 60, .y = 40, .width = 20, .height = 40};
   const Box right = {.x = 90, .y = 40, .width = 20, .height = 40};
   const auto picture = [&](std::span<const Box> boxes) {
-    Image image(192, 144, 3);
+    const Image image(192, 144, 3);
     std::fill_n(image.view().at(0, 0), 192 * 144 * 3, 90);
     for (int color = 0; const Box& box : boxes) {
       for (int i = 0; i < 20 * 40; ++i) {

@@ -26,7 +26,8 @@ LOCKON_INLINE void convert_tile(const Team& team, const YuvFrameJob& shared,
     const float v = job.v.row<T>(chroma_y, 0)[chroma_x];
     LOCKON_UNROLL
     for (int i = 0; i < Pixels * 3; ++i) {
-      const float luma = job.y.row<T>(y, 0)[(Pixels * x) + (i / 3)];
+      const T stored = job.y.row<T>(y, 0)[(Pixels * x) + (i / 3)];
+      const float luma = stored;
       const float* mix = job.mix[i % 3];
       job.to.row<u8>(y, 0)[(Pixels * 3 * x) + i] =
           saturate<u8>((mix[0] * luma) + ((mix[1] * u) + ((mix[2] * v) + mix[3])));

@@ -89,6 +89,7 @@ void add_benchmarks(const char* preset, Device device, Device frames_on,
 }  // namespace
 }  // namespace lockon
 
+// NOLINTNEXTLINE(bugprone-exception-escape): an error may as well end a benchmark.
 int main(int argc, char** argv) {
   using lockon::Device;
   const int cores = lockon::cpu_cores();

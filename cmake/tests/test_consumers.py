@@ -15,6 +15,8 @@ from support import FRAMES, LOCKON, ROOT, encode, needs_ffmpeg, truth, y4m_bytes
 compiles_lockon = pytest.mark.skipif(
     not os.getenv("CMAKE_CXX_COMPILER_LAUNCHER"), reason="needs ccache, as it builds lockon again"
 )
+HAS_OPENCV = Path("/usr/include/opencv4/opencv2/video.hpp").exists()
+OPENCV = [f"-DOpenCV_DIR={ROOT}/cmake/tests"] if HAS_OPENCV else []
 STEPS = [(100 + 3 * step, 80 + step) for step in range(1, 11)]
 
 
@@ -47,7 +49,7 @@ def prefix(tmp_path_factory):
 @pytest.fixture(scope="module")
 def consumer(prefix, tmp_path_factory):
     folder = tmp_path_factory.mktemp("consumer")
-    return build("examples/consumer", folder, f"-DCMAKE_PREFIX_PATH={prefix}")
+    return build("examples/consumer", folder, f"-DCMAKE_PREFIX_PATH={prefix}", *OPENCV)
 
 
 def test_find_package(prefix, consumer):
@@ -79,7 +81,7 @@ def test_opencv(prefix, consumer, tmp_path):
     if not (consumer / "with_opencv").exists():
         pytest.skip("needs OpenCV's headers")
     assert_prints(consumer, "with_opencv", STEPS)
-    run(build("cmake/tests", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}") / "opencv_test")
+    run(build("cmake/tests", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}", *OPENCV) / "opencv_test")
 
 
 @compiles_lockon

@@ -82,7 +82,8 @@ test-arm:
 	  --toolchain cmake/aarch64.cmake -DCMAKE_UNITY_BUILD=ON -DLOCKON_CUDA=OFF -DLOCKON_FFMPEG=OFF \
 	  $(CMAKE_FLAGS)
 	@$(RUN) cmake --build $(BUILD)-arm --parallel $(JOBS)
-	@$(RUN) GTEST_BRIEF=1 ctest --test-dir $(BUILD)-arm --verbose --no-tests=error
+	@# qemu itself fails when the child of a fork starts a thread.
+	@$(RUN) GTEST_BRIEF=1 GTEST_FILTER='-*Fork*' ctest --test-dir $(BUILD)-arm --verbose --no-tests=error
 
 lint:
 	@$(SETUP) build test lint

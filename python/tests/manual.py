@@ -20,9 +20,9 @@ def imports(code):
     return re.findall(r"^(?:import|from) (\w+)", code, re.MULTILINE)
 
 
-def examples(toolkit=None):
+def examples(toolkit=None, pages=PAGES):
     found = []
-    for page in PAGES:
+    for page in pages:
         text = page.read_text()
         for match in re.finditer(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
             if next((name for name in imports(match[1]) if name in TOOLKITS), None) == toolkit:

@@ -98,14 +98,16 @@ def current_stream(array: Array) -> int:
 
 
 def outlive(arrays: list[Array], stream: int) -> bool:
-    """Keeps the memory of `arrays` from reuse until the work now in `stream` is done, if that can be."""
+    """Keeps the memory of `arrays` from reuse until the work now in `stream` ends, if it can."""
     for array in arrays:
         if torch := _library(array, "torch", "Tensor"):
             if stream != current_stream(array):
                 # PyTorch uses a recorded stream when the tensor is freed, and by then `stream` may
                 # have been destroyed. One of its own stands in for it.
                 cuda, device = torch.cuda, array.device
-                user = cuda.ExternalStream(stream, device) if stream else cuda.default_stream(device)
+                user = (
+                    cuda.ExternalStream(stream, device) if stream else cuda.default_stream(device)
+                )
                 _stand_in(cuda, device).wait_stream(user)
                 array.record_stream(_stand_in(cuda, device))
         elif cupy := _library(array, "cupy", "ndarray"):

@@ -102,17 +102,17 @@ class PixelTaps {
       bytes_.sum(rows, weights, sums);
       LOCKON_UNROLL
       for (int c = 0; c < Count; ++c) totals[c] += to_float(sums[c]) * float{tap_total};
-      return;
-    }
-    LOCKON_UNROLL
-    for (int i = 0; i < Used; ++i) {
-      if constexpr (Kind == Depth::f32) {
-        totals[0] += sum_floats(reinterpret_cast<const float*>(rows[i])) * to_float(weights[i]);
-      } else {
-        bytes_.sum(rows[i], sums);
-        if constexpr (Kind == Depth::u16) sums[0] += sums[1] * 256;
-        LOCKON_UNROLL
-        for (int c = 0; c < Count; ++c) totals[c] += to_float(sums[c]) * to_float(weights[i]);
+    } else {
+      LOCKON_UNROLL
+      for (int i = 0; i < Used; ++i) {
+        if constexpr (Kind == Depth::f32) {
+          totals[0] += sum_floats(reinterpret_cast<const float*>(rows[i])) * to_float(weights[i]);
+        } else {
+          bytes_.sum(rows[i], sums);
+          if constexpr (Kind == Depth::u16) sums[0] += sums[1] * 256;
+          LOCKON_UNROLL
+          for (int c = 0; c < Count; ++c) totals[c] += to_float(sums[c]) * to_float(weights[i]);
+        }
       }
     }
   }

@@ -94,9 +94,10 @@ int main(int argc, char** argv) {
   using lockon::Device;
   const int cores = lockon::cpu_cores();
   for (const char* preset : {"robust", "classic", "fast"}) {
-    lockon::add_benchmarks(preset, Device::cpu(), Device::cpu(), {{1, 1, 1}, {512, 1, 1}, {512, 1, cores}});
+    lockon::add_benchmarks(preset, Device::cpu(), Device::cpu(),
+                           {{1, 1, 1}, {512, 1, 1}, {512, 1, cores}});
     lockon::add_benchmarks(preset, Device::cuda(), Device::cuda(),
-                   {{1, 1, 0}, {16, 1, 0}, {128, 1, 0}, {4096, 64, 0}});
+                           {{1, 1, 0}, {16, 1, 0}, {128, 1, 0}, {4096, 64, 0}});
     lockon::add_benchmarks(preset, Device::cuda(), Device::cpu(), {{1, 1, 0}, {128, 1, 0}});
   }
   benchmark::Initialize(&argc, argv);

@@ -14,7 +14,7 @@ inline constexpr float support = 0.97F;        ///< The part of the target's siz
 inline constexpr float support_edge = 1.5F;    ///< and the cells over which that fades.
 inline constexpr int first_steps = 6;          ///< The steps that it takes in the first frame,
 inline constexpr float first_inertia = 0.05F;  ///< and its inertia in them.
-inline constexpr float step_gain = 0.36F;       ///< The share of each later step that is made.
+inline constexpr float step_gain = 0.36F;      ///< The share of each later step that is made.
 
 // The response.
 inline constexpr float fit_penalty = 0.3F;   ///< The share of a scale's penalty that its fit heeds.

@@ -228,10 +228,10 @@ LOCKON_INLINE Int pick_words(const u8* row, int length, const VectorTaps& taps) 
     LOCKON_UNROLL
     for (int i = 0; i < 4; ++i) {
       if (i == tables) break;
-      const auto* table =
-          reinterpret_cast<const detail::UnalignedTable*>(row + taps.base + (i * size));
+      const detail::Table table =
+          *reinterpret_cast<const detail::UnalignedTable*>(row + taps.base + (i * size));
       bytes =
-          index >= static_cast<u8>(i * size) ? detail::look_up(*table, index & (size - 1)) : bytes;
+          index >= static_cast<u8>(i * size) ? detail::look_up(table, index & (size - 1)) : bytes;
     }
     return Int(bytes);
   }

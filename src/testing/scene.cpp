@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 namespace lockon::testing {
 namespace {
@@ -88,7 +89,7 @@ void draw_sprite(const Sprite& sprite, const ImageView& image) {
     const Color pattern = noise((4 * s) + (1.5F * t), (4 * t) - (1.5F * s), sprite.seed + 77,
                                 std::clamp(6 / shorter, 0.15F, 1.0F));
     for (int c = 0; c < 3; ++c) {
-      const float tint = static_cast<int>(sprite.seed % 3) == c ? 175 : 95;
+      const float tint = std::cmp_equal(sprite.seed % 3, c) ? 175 : 95;
       std::uint8_t& pixel = *image.at(x, y, c);
       pixel = static_cast<std::uint8_t>(
           std::lerp(static_cast<float>(pixel), tint + (0.6F * pattern[c]), cover));

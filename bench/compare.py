@@ -87,23 +87,22 @@ def many_targets(count: int = 300) -> None:
     sizes = random.integers(30, 161, (count, 2))
     boxes = np.hstack([10 + random.integers(0, [1900, 1060] - sizes), sizes])
 
-    def microseconds(update: Callable[[Any], object], rounds: int) -> float:
+    def microseconds(update: Callable[[Any], object], steps: range) -> float:
         began = time.thread_time()
-        for step in range(1, rounds + 1):
+        for step in steps:
             update(frames[step % 4])
-        return (time.thread_time() - began) / rounds / count * 1e6
+        return (time.thread_time() - began) / len(steps) / count * 1e6
 
     updates = [start_opencv("KCF", frames[0], box) for box in boxes]
-    microseconds(lambda frame: [update(frame) for update in updates], 1)  # This one only learns.
-    frames.append(frames.pop(0))
-    peer = microseconds(lambda frame: [update(frame) for update in updates], 3)
-    frames.insert(0, frames.pop())
+    for update in updates:
+        update(frames[1])  # The first update only learns.
+    peer = microseconds(lambda frame: [update(frame) for update in updates], range(2, 5))
     print(f"\n| {count} targets in 1080p | microseconds a target | speed against KCF |")
     print(f"|---|---|---|\n| OpenCV KCF | {peer:.0f} | 1x |")
     for preset in PRESETS:
         tracker = lockon.Tracker(preset, device="cpu", threads=1)  # type: ignore[arg-type]
         tracker.add_all(frames[0], boxes)
-        own = microseconds(tracker.update, 12)
+        own = microseconds(tracker.update, range(1, 13))
         print(f"| lockon `{preset}` | {own:.0f} | {peer / own:.0f}x |")
 
 

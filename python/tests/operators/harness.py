@@ -135,3 +135,7 @@ class Harness:
             view(whole)[...] = 77
             assert (self.get(whole) == 77).all(), "it wrote outside `out`"
         return result
+
+
+def scenes(on, count, size=(36, 58)):
+    return np.stack([on.scene(1, size) for _ in range(count)])[..., None]

@@ -6,7 +6,7 @@ import cv2
 import lockon
 import numpy as np
 import pytest
-from harness import assert_near, assert_same
+from harness import assert_near, assert_same, scenes
 from libraries import LIBRARIES, needs_gpu, to_library, to_numpy
 
 
@@ -40,10 +40,6 @@ CALLS = {
     "template": lambda a, **o: lockon.match_template(a, corner(a), algorithm="dft", **o),
     "segment": lambda a, **o: lockon.mean_shift_segment(a, 2, 10, 5, **o)[0],
 }
-
-
-def scenes(on, count, size=(36, 58)):
-    return np.stack([on.scene(1, size) for _ in range(count)])[..., None]
 
 
 def test_a_batch_gives_what_each_image_does(on):

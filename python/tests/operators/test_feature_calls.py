@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import lockon
 import numpy as np
 import pytest
-from harness import assert_same
+from harness import assert_same, scenes
 from libraries import needs_gpu
 
 Q = np.eye(4).tolist()
@@ -30,10 +30,6 @@ CALLS = {
     "hog": lambda a: lockon.hog(a, window=16, stride=(8, 24)),
     "match": lambda a: lockon.match(a, other(a), mutual=True)[1],
 }
-
-
-def scenes(on, count, size=(36, 58)):
-    return np.stack([on.scene(1, size) for _ in range(count)])[..., None]
 
 
 def test_a_batch_gives_what_each_image_does(on):

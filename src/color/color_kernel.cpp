@@ -39,19 +39,28 @@ struct Recode<Rgb<T, 1>, Rgb<T, To>> {
   Rgb<T, 1> from;
   Rgb<T, To> to;
   LOCKON_INLINE void operator()(const T* in, T* out) const {
-    if constexpr (To == 4 && !is_real<T> && !gpu_schedule) {
-      // Compilers vectorize one wide value better than four.
-      using Whole = std::conditional_t<sizeof(T) == 1, u32, u64>;
-      constexpr int bits = 8 * sizeof(T);
-      const Whole gray = *in;
-      const Whole pixel = gray | (gray << bits) | (gray << (2 * bits)) | (~Whole{} << (3 * bits));
-      __builtin_memcpy(out, &pixel, sizeof pixel);
-    } else {
-      out[0] = out[1] = out[2] = *in;
-      if constexpr (To == 4) out[3] = coding::white<T>;
-    }
+    out[0] = out[1] = out[2] = *in;
+    if constexpr (To == 4) out[3] = coding::white<T>;
   }
 };
+
+#if LOCKON_LANES > 1
+template <class T>
+  requires(sizeof(T) < 4)
+struct Recode<Rgb<T, 1>, Rgb<T, 4>> {
+  using Whole = std::conditional_t<sizeof(T) == 1, u32, u64>;
+  static constexpr int pixels = per_vector<Whole>;
+  Rgb<T, 1> from;
+  Rgb<T, 4> to;
+  LOCKON_INLINE void operator()(const T* in, T* out) const {
+    constexpr int size = sizeof(T);
+    const auto repeated =
+        detail::pick_in_quads(detail::Bytes(load_as<Whole>(in)), false,
+                              [](int i) { return (i / (4 * size) * 4 * size) + (i % size); });
+    store_vector(out, Vector<Whole>(repeated) | (~Whole{} << (24 * size)));
+  }
+};
+#endif
 
 template <class From, class To>
 void recode(From from, To to, const exec::Plane& in, const exec::Plane& out, const Stream& stream) {

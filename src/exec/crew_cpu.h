@@ -97,7 +97,10 @@ class Team {
 #if LOCKON_LANES == 1
       to[(x * rows) + y] = from[(y * columns) + x];
 #else
-      transpose_tile(from + (y * columns) + x, columns, to + (x * rows) + y, rows);
+      Float turned[lanes];
+      load_transposed([&](int i) { return from + ((y + i) * columns) + x; }, turned);
+      LOCKON_UNROLL
+      for (int i = 0; i < lanes; ++i) store(to + ((x + i) * rows) + y, turned[i]);
 #endif
     });
   }

@@ -7,12 +7,12 @@
 //   load(p), store(p, v)           `lanes` neighboring values, at any alignment
 //   lane(v, i)                     one lane, as a scalar
 //   gather(p, index)               p[index] for each lane
-//   gather_pair(p, index, a, b)    p[index] and p[index + 1]
+//   gather_pairs(p, pitch, i, to)  p[i] and p[i + 1], and the same in the rows below
 //   ByteTaps<N>                    for each lane, a weighted sum of four bytes of a row, and of the
 //                                  N - 1 bytes after each. Offsets run one way, through taps and
 //                                  lanes; weights add up to 64 at most. Aim it once, then sum any
-//                                  number of rows, or of blends of four, which are rounded to
-//                                  bytes. What lies `ahead` of each row is fetched into the cache.
+//                                  number of rows. What lies `ahead` of each is fetched into the
+//                                  cache.
 
 #include <math.h>  // NOLINT(modernize-deprecated-headers): CUDA overloads the global names.
 

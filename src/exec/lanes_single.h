@@ -27,9 +27,12 @@ LOCKON_INLINE Float gather(const T* base, Int index) {
   return static_cast<float>(base[index]);
 }
 
-LOCKON_INLINE void gather_pair(const float* base, Int index, Float& first, Float& second) {
-  first = base[index];
-  second = base[index + 1];
+template <int Rows>
+LOCKON_INLINE void gather_pairs(const float* base, int pitch, const int* indices,
+                                Float (&pairs)[Rows][2]) {
+  LOCKON_UNROLL
+  for (int i = 0; i < 2 * Rows; ++i)
+    pairs[i / 2][i % 2] = (base + (i / 2 * pitch))[*indices + (i % 2)];
 }
 
 template <int Count>
@@ -48,6 +51,7 @@ class ByteTaps {
     add_up([=](unsigned at, int c) { return read(row + at, c); }, sums);
   }
 
+  /// The same for a blend of four rows, which is rounded to bytes.
   LOCKON_INLINE void sum(const std::uint8_t* const (&rows)[4], const int (&weights)[4],
                          Int (&sums)[Count]) const {
     const auto byte_at = [&](unsigned at, int c) {

@@ -13,7 +13,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "exec/target.h"
+#include "exec/settled.h"
 
 // NOLINTBEGIN(portability-simd-intrinsics)
 namespace lockon::LOCKON_TARGET {
@@ -55,21 +55,23 @@ LOCKON_INLINE Float zip(Float a, Float b, std::integer_sequence<int, Lane...> /*
                                   (Lane % 2 * LOCKON_LANES))...);
 }
 
+/// The 8 bytes at `address(lane)`, for the first or the second two of each four lanes. In this
+/// order, no value has to leave its 16 bytes of a vector to reach its own lane.
+template <class Address>
+LOCKON_INLINE Float gather_eights(const Address& address, int part) {
+  using Pairs [[gnu::vector_size(4 * LOCKON_LANES)]] = double;
+  using Unaligned [[gnu::aligned(1), gnu::may_alias]] = double;
+  const auto pair = [&](int i) -> double {
+    return *reinterpret_cast<const Unaligned*>(address((i / 2 * 4) + (2 * part) + (i % 2)));
+  };
+  return Float(make<Pairs>(pair, std::make_integer_sequence<int, LOCKON_LANES / 2>{}));
+}
+
 /// Fetches 8 bytes from `address(lane)` for each lane, and parts their halves.
 template <class Address>
 LOCKON_INLINE void gather_halves(const Address& address, Float& first, Float& second) {
-  using Pairs [[gnu::vector_size(4 * LOCKON_LANES)]] = double;
-  // In this order, no value has to leave its 16 bytes of a vector.
-  const auto fetch = [&](int part) {
-    const auto pair = [&](int i) {
-      double bits = 0;
-      __builtin_memcpy(&bits, address((i / 2 * 4) + (2 * part) + (i % 2)), sizeof bits);
-      return bits;
-    };
-    return Float(make<Pairs>(pair, std::make_integer_sequence<int, LOCKON_LANES / 2>{}));
-  };
-  const Float low = fetch(0);
-  const Float high = fetch(1);
+  const Float low = gather_eights(address, 0);
+  const Float high = gather_eights(address, 1);
   first = alternate_in_fours<0>(low, high, Lanes{});
   second = alternate_in_fours<1>(low, high, Lanes{});
 }
@@ -170,29 +172,36 @@ LOCKON_INLINE Float gather(const T* base, Int index) {
                              detail::Lanes{});
 }
 
-LOCKON_INLINE void gather_pair(const float* base, Int index, Float& first, Float& second) {
-  // The indices pass through memory, since loading them is cheaper than extracting them.
-  int indices[LOCKON_LANES];
-  __builtin_memcpy(indices, &index, sizeof indices);
-  asm("" : "+m"(indices));
-  detail::gather_halves([&](int lane) { return base + indices[lane]; }, first, second);
+template <int Rows>
+LOCKON_INLINE void gather_pairs(const float* base, int pitch, const int* indices,
+                                Float (&pairs)[Rows][2]) {
+  LOCKON_UNROLL
+  for (int row = 0; row < Rows; ++row, base += pitch)
+    detail::gather_halves([&](int lane) { return base + indices[lane]; }, pairs[row][0],
+                          pairs[row][1]);
 }
 
-/// Transposes a square whose side is one vector.
-LOCKON_INLINE void transpose_tile(const float* from, int from_pitch, float* to, int to_pitch) {
+/// Starts to fetch the cache line `bytes` after `near`, which need not exist.
+LOCKON_INLINE void prefetch(const void* near, std::int64_t bytes = 0) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not leave its array.
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::intptr_t>(near) + bytes),
+                     0, 2);
+}
+
+/// The columns of a square whose side is one vector, and whose row i lies at `address(i)`.
+template <class Address>
+LOCKON_INLINE void load_transposed(const Address& address, Float (&rows)[LOCKON_LANES]) {
   constexpr int n = LOCKON_LANES;
-  Float rows[n];
 #if LOCKON_LANES == 8
   // AVX2 is slow to move values between the halves of a vector, so the loads do that.
   LOCKON_UNROLL
   for (int i = 0; i < n; ++i) {
-    const float* upper = from + (i % 4 * from_pitch) + (i / 4 * 4);
-    rows[i] = _mm256_loadu2_m128(upper + (4 * from_pitch), upper);
+    rows[i] = _mm256_loadu2_m128(address((i % 4) + 4) + (i / 4 * 4), address(i % 4) + (i / 4 * 4));
   }
   constexpr int side = 4;
 #else
   LOCKON_UNROLL
-  for (int i = 0; i < n; ++i) rows[i] = load(from + (i * from_pitch));
+  for (int i = 0; i < n; ++i) rows[i] = load(address(i));
   constexpr int side = n;
 #endif
   LOCKON_UNROLL
@@ -205,10 +214,8 @@ LOCKON_INLINE void transpose_tile(const float* from, int from_pitch, float* to, 
       next[i + 1] = detail::zip<1, side>(upper[0], upper[side / 2], detail::Lanes{});
     }
     LOCKON_UNROLL
-    for (int i = 0; i < n; ++i) rows[i] = next[i];
+    for (int i = 0; i < n; ++i) rows[i] = settled(next[i]);
   }
-  LOCKON_UNROLL
-  for (int i = 0; i < n; ++i) store(to + (i * to_pitch), rows[i]);
 }
 
 /// The taps of neighboring lanes lie close together, so a few whole-vector loads and byte shuffles
@@ -247,49 +254,12 @@ class ByteTaps {
   }
 
   LOCKON_INLINE void sum(const std::uint8_t* row, Int (&sums)[Count]) const {
-    gather_sums([&](int at, detail::Table& table) { table = words(row + at); },
-                [=](int at) { return row[at]; }, sums);
-  }
-
-  LOCKON_INLINE void sum(const std::uint8_t* const (&rows)[4], const int (&weights)[4],
-                         Int (&sums)[Count]) const {
-    const auto table_at = [&](int at, detail::Table& table) {
-      // The high bytes' part in the sum of whole words is known, and the rest is the low bytes'.
-      detail::Table whole{};
-      detail::Table high{};
-      LOCKON_UNROLL
-      for (int i = 0; i < 4; ++i) {
-        const auto weight = static_cast<std::uint16_t>(weights[i]);
-        const detail::Table row = words(rows[i] + at);
-        whole += row * weight;
-        high += (row >> 8) * weight;
-      }
-      table = ((whole - (high << 8) + 32) >> 6) | (((high + 32) << 2) & 0xff00);
-    };
-    const auto byte_at = [&](int at) {
-      int total = 32;
-      for (int i = 0; i < 4; ++i) total += rows[i][at] * weights[i];
-      return total >> 6;
-    };
-    gather_sums(table_at, byte_at, sums);
-  }
-
- private:
-  LOCKON_INLINE const detail::UnalignedTable& words(const std::uint8_t* at) const {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may be past the image.
-    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(at) + ahead_),
-                       0, 2);
-    return *reinterpret_cast<const detail::UnalignedTable*>(at);
-  }
-
-  template <class TableAt, class ByteAt>
-  LOCKON_INLINE void gather_sums(const TableAt& table_at, const ByteAt& byte_at,
-                                 Int (&sums)[Count]) const {
     detail::Bytes values[Count] = {};
     detail::Bytes number{};
     for (int i = 0; i < tables_; ++i, number += 1) {
-      detail::Table table;
-      table_at(start_ + (i * detail::table_bytes), table);
+      const std::uint8_t* at = row + start_ + (i * detail::table_bytes);
+      prefetch(at, ahead_);
+      const detail::Table table = *reinterpret_cast<const detail::UnalignedTable*>(at);
       LOCKON_UNROLL
       for (int c = 0; c < Count; ++c) {
         values[c] = table_[c] == number ? detail::look_up(table, index_[c]) : values[c];
@@ -298,16 +268,16 @@ class ByteTaps {
     LOCKON_UNROLL
     for (int c = 0; c < Count; ++c) {
       if (tables_ == 0) [[unlikely]]
-        values[c] = fetch_singly(byte_at, c);
+        values[c] = fetch_singly(row + c);
       sums[c] = detail::dot4(values[c], weights_);
     }
   }
 
-  template <class ByteAt>
-  LOCKON_INLINE detail::Bytes fetch_singly(const ByteAt& byte_at, int channel) const {
+ private:
+  LOCKON_INLINE detail::Bytes fetch_singly(const std::uint8_t* row) const {
     std::uint8_t bytes[4 * LOCKON_LANES];
 #pragma GCC unroll 1
-    for (int i = 0; i < 4 * LOCKON_LANES; ++i) bytes[i] = byte_at(offsets_[i % 4][i / 4] + channel);
+    for (int i = 0; i < 4 * LOCKON_LANES; ++i) bytes[i] = row[offsets_[i % 4][i / 4]];
     return __builtin_bit_cast(detail::Bytes, bytes);
   }
 

@@ -136,8 +136,8 @@ void Operation::check_shape(const ImageView& image, const char* name,
   require(false, "`{}` is {}: expected {}", name, describe(image.shape()), describe(shape));
 }
 
-ImageView Operation::input(const ImageView& image, const char* name, Depths depths,
-                           Channels channels) {
+ImageView Operation::strided_input(const ImageView& image, const char* name, Depths depths,
+                                   Channels channels) {
   check(image, name);
   if (depths.size() > 0 && std::ranges::count(depths, image.depth) == 0) {
     require(false, "`{}` has depth {}: expected {}", name, name_of(image.depth),
@@ -149,6 +149,12 @@ ImageView Operation::input(const ImageView& image, const char* name, Depths dept
             alternatives(channels, [](int count) { return std::to_string(count); }));
   }
   arguments_.at(argument_count_++) = {.name = name, .given = image, .staged = nullptr};
+  return image;
+}
+
+ImageView Operation::input(const ImageView& image, const char* name, Depths depths,
+                           Channels channels) {
+  strided_input(image, name, depths, channels);
   if (image.has_packed_rows() || image.empty()) return image;
   const ImageView packed = scratch(image.shape());
   run(CopyJob{.from = image, .to = packed});

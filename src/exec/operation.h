@@ -32,7 +32,7 @@ enum class Writes : std::uint8_t {
 ///     op.run(BlurJob{.from = from, .to = op.output(out, "out", from.shape()), .size = size});
 ///     op.finish();
 ///
-/// Every view that it returns has packed rows, so that kernels need know no other kind: any other
+/// The views that it returns have packed rows, so that kernels need know no other kind: any other
 /// passes through scratch. Use those views, since an output may replace the image that was passed.
 class Operation {
  public:
@@ -44,6 +44,9 @@ class Operation {
   /// The first input decides the device.
   ImageView input(const ImageView& image, const char* name, Depths depths = {},
                   Channels channels = {});
+  /// The same as it lies, for a kernel that takes any strides.
+  ImageView strided_input(const ImageView& image, const char* name, Depths depths = {},
+                          Channels channels = {});
   /// Decides the device, for an operator whose first image is not an input.
   void place(const ImageView& image, const char* name) { check(image, name); }
   /// An input of exactly `shape`, or a single image of it that serves the whole batch.

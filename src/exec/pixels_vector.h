@@ -85,13 +85,7 @@ LOCKON_INLINE Bytes pick_in_quads(Bytes bytes, bool skewed, const Source& source
         return static_cast<u8>(source(i % 16) < 0 ? 255 : source(i % 16) + skew);
       },
       std::make_integer_sequence<int, 4 * lanes>{});
-#if LOCKON_LANES == 16
-  return Bytes(_mm512_shuffle_epi8(__m512i(bytes), __m512i(index)));
-#elif LOCKON_LANES == 8
-  return Bytes(_mm256_shuffle_epi8(__m256i(bytes), __m256i(index)));
-#else
-  return Bytes(vqtbl1q_u8(uint8x16_t(bytes), uint8x16_t(index)));
-#endif
+  return pick_in_sixteens(bytes, index);
 }
 
 template <int C>

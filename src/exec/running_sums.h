@@ -43,12 +43,9 @@ LOCKON_INLINE V sum_groups(V terms) {
   }
 }
 
-}  // namespace detail
-
 /// The running sums up to each of `terms`. `carry` has those before them, and then for the next.
 template <int C, class V>
 LOCKON_INLINE V running_sums(V terms, V& carry) {
-  using namespace detail;
   constexpr int n = length_of<V>;
   // AVX2 is slow to move values between the halves of a vector.
   constexpr bool by_halves = lanes == 8 && (n / 2) % C == 0;
@@ -58,6 +55,28 @@ LOCKON_INLINE V running_sums(V terms, V& carry) {
   const V before = carry;
   carry = shuffled<Last<n, C>>(sums) + (n % C == 0 ? carry : shuffled<Last<n, C>>(carry));
   return sums + before;
+}
+
+}  // namespace detail
+
+/// Calls `put(x, sums)` with the running sums of `get(x)`, for the vectors that start below `end`.
+/// `carry` has the sums before them, and then after them.
+template <int C, class V, class Get, class Put>
+LOCKON_INLINE void running_sums(int end, V& carry, const Get& get, const Put& put) {
+  constexpr int n = detail::length_of<V>;
+  int x = 0;
+  // Three vectors hold whole pixels, so from one three to the next the carry needs no slow shuffle.
+  for (; C == 3 && x + (2 * n) < end; x += 3 * n) {
+    V own{};
+    V before = carry;
+    LOCKON_UNROLL
+    for (int i = 0; i < 3 * n; i += n) {
+      put(x + i, detail::running_sums<C>(get(x + i), own) + before);
+      before = detail::shuffled<detail::Last<n, C>>(before);
+    }
+    carry += own;
+  }
+  for (; x < end; x += n) put(x, detail::running_sums<C>(get(x), carry));
 }
 
 }  // namespace lockon::LOCKON_TARGET

@@ -7,21 +7,27 @@
 
 namespace lockon::LOCKON_TARGET::strided {
 
-/// Transposes a square whose side is 16 bytes.
+/// Transposes two squares whose sides are 16 bytes, which end up side by side.
 template <int Bytes>
-LOCKON_INLINE void transpose_square(const u8* from, s64 from_stride, u8* to, s64 to_stride) {
+LOCKON_INLINE void transpose_squares(const u8* from, s64 from_stride, u8* to, s64 to_stride) {
   constexpr int n = 16 / Bytes;
-  using Row = Vector<PixelBits<Bytes>, n>;
+  using Row = Vector<PixelBits<Bytes>, 2 * n>;
   Tuple<Row, n> rows;
   LOCKON_UNROLL
-  for (int i = 0; i < n; ++i) rows[i] = load_vector<Row>(from + (i * from_stride));
+  for (int i = 0; i < n; ++i) {
+    const auto half = [&](int row) {
+      return load_vector<Vector<u64, 2>>(from + (row * from_stride));
+    };
+    rows[i] = Row(__builtin_shufflevector(half(i), half(i + n), 0, 1, 2, 3));
+  }
   LOCKON_UNROLL
   for (int round = 1; round < n; round *= 2) {
     const Tuple<Row, n> old = rows;
     LOCKON_UNROLL
     for (int i = 0; i < n / 2; ++i) {
-      rows[2 * i] = detail::shuffled<detail::Unpacked<n, n, 1, 0>>(old[i], old[i + (n / 2)]);
-      rows[(2 * i) + 1] = detail::shuffled<detail::Unpacked<n, n, 1, 1>>(old[i], old[i + (n / 2)]);
+      rows[2 * i] = detail::shuffled<detail::Unpacked<2 * n, n, 1, 0>>(old[i], old[i + (n / 2)]);
+      rows[(2 * i) + 1] =
+          detail::shuffled<detail::Unpacked<2 * n, n, 1, 1>>(old[i], old[i + (n / 2)]);
     }
   }
   LOCKON_UNROLL
@@ -39,28 +45,39 @@ template <int Bytes>
            (tile.x * Bytes);
   if constexpr (Bytes <= 4 && Bytes != 3) {
     constexpr int n = 16 / Bytes;
-    if (down == Bytes && min(tile.width, tile.height) >= n) {
+    if (down == Bytes && tile.width >= 2 * n && tile.height >= n) {
       for (int top = 0; top < tile.height; top += n) {
-        for (int left = 0; left < tile.width; left += n) {
-          const s64 x = min(left, tile.width - n);
+        for (int left = 0; left < tile.width; left += 2 * n) {
+          const s64 x = min(left, tile.width - (2 * n));
           const s64 y = min(top, tile.height - n);
-          transpose_square<Bytes>(from + (x * across) + (y * Bytes), across,
-                                  to + (y * stride) + (x * Bytes), stride);
+          transpose_squares<Bytes>(from + (x * across) + (y * Bytes), across,
+                                   to + (y * stride) + (x * Bytes), stride);
         }
       }
       return;
     }
   }
+  // A pixel of 3, 6 or 12 bytes moves as a whole word if another follows it, in both views.
+  constexpr int word = Bytes % 3 == 0 && Bytes < 24 ? Bytes / 3 * 4 : Bytes;
   for (int y = 0; y < tile.height; ++y, from += down, to += stride) {
-    const auto move = [&](s64 step) {
+    const auto move = [&]<int Size>(Fixed<Size>, s64 step, int first, int end) {
       LOCKON_INDEPENDENT
-      for (s64 x = 0; x < tile.width; ++x)
-        store_vector(to + (x * Bytes), load_bits<Bytes>(from + (x * step)));
+      for (s64 x = first; x < end; ++x) __builtin_memcpy(to + (x * Bytes), from + (x * step), Size);
     };
-    if (across == -Bytes) {
-      move(-Bytes);
+    const bool mirrored = across == -Bytes;
+    if (mirrored) {
+      for (int x = 0; x < tile.width * Bytes; x += 64) prefetch(from, down - x);
+    }
+    if (word > Bytes && (mirrored || (down == Bytes && y + 1 < tile.height))) {
+      move(Fixed<Bytes>{}, across, 0, 1);
+#pragma GCC unroll 4
+      for (s64 x = 1; x < tile.width - 1; ++x)
+        __builtin_memcpy(to + (x * Bytes), from + (x * across), word);
+      move(Fixed<Bytes>{}, across, tile.width - 1, tile.width);
+    } else if (mirrored) {
+      move(Fixed<Bytes>{}, -Bytes, 0, tile.width);
     } else {
-      move(across);
+      move(Fixed<Bytes>{}, across, 0, tile.width);
     }
   }
 }

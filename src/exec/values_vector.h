@@ -47,25 +47,6 @@ LOCKON_INLINE void store_vector(void* to, V vector) {
   __builtin_memcpy(to, &vector, sizeof vector);
 }
 
-/// `vector`, computed here and as written: compilers merge shuffles into slower ones, and put off
-/// sums until their terms no longer fit in the registers.
-template <class V>
-LOCKON_INLINE V settled(V vector) {
-#ifdef __aarch64__
-  asm("" : "+w"(vector));
-#else
-  asm("" : "+v"(vector));
-#endif
-  return vector;
-}
-
-/// Starts to fetch the cache line `bytes` after `near`, which need not exist.
-LOCKON_INLINE void prefetch(const void* near, std::int64_t bytes = 0) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not leave its array.
-  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::intptr_t>(near) + bytes),
-                     0, 2);
-}
-
 template <class T>
 LOCKON_INLINE Int load_int(const T* from) {
   if constexpr (sizeof(T) == 4) {
@@ -124,8 +105,10 @@ LOCKON_INLINE Vector<s16> pack_halves(Int a, Int b) {
   return Vector<s16>(_mm512_packs_epi32(__m512i(a), __m512i(b)));
 #elif LOCKON_LANES == 8
   return Vector<s16>(_mm256_packs_epi32(__m256i(a), __m256i(b)));
-#else
+#elif defined(__aarch64__)
   return Vector<s16>(vqmovn_high_s32(vqmovn_s32(int32x4_t(a)), int32x4_t(b)));
+#else
+  return Vector<s16>(_mm_packs_epi32(__m128i(a), __m128i(b)));
 #endif
 }
 
@@ -134,8 +117,23 @@ LOCKON_INLINE Vector<u8> pack_bytes(Vector<s16> a, Vector<s16> b) {
   return Vector<u8>(_mm512_packus_epi16(__m512i(a), __m512i(b)));
 #elif LOCKON_LANES == 8
   return Vector<u8>(_mm256_packus_epi16(__m256i(a), __m256i(b)));
-#else
+#elif defined(__aarch64__)
   return Vector<u8>(vqmovun_high_s16(vqmovun_s16(int16x8_t(a)), int16x8_t(b)));
+#else
+  return Vector<u8>(_mm_packus_epi16(__m128i(a), __m128i(b)));
+#endif
+}
+
+/// Each byte is the one that `order` numbers, from 0 to 15, among its own 16.
+LOCKON_INLINE Vector<u8> pick_in_sixteens(Vector<u8> bytes, Vector<u8> order) {
+#if LOCKON_LANES == 16
+  return Vector<u8>(_mm512_shuffle_epi8(__m512i(bytes), __m512i(order)));
+#elif LOCKON_LANES == 8
+  return Vector<u8>(_mm256_shuffle_epi8(__m256i(bytes), __m256i(order)));
+#elif defined(__aarch64__)
+  return Vector<u8>(vqtbl1q_u8(uint8x16_t(bytes), uint8x16_t(order)));
+#else
+  return Vector<u8>(_mm_shuffle_epi8(__m128i(bytes), __m128i(order)));
 #endif
 }
 
@@ -187,6 +185,8 @@ LOCKON_INLINE Vector<u16> multiply_high(Vector<u16> values, u16 factor) {
   return Vector<u16>(_mm512_mulhi_epu16(__m512i(values), __m512i(factors)));
 #elif LOCKON_LANES == 8
   return Vector<u16>(_mm256_mulhi_epu16(__m256i(values), __m256i(factors)));
+#elif defined(__x86_64__)
+  return Vector<u16>(_mm_mulhi_epu16(__m128i(values), __m128i(factors)));
 #else
   const auto widen = [](Vector<u16> halves) {
     return __builtin_convertvector(halves, Vector<u32, 2 * lanes>);
@@ -233,8 +233,10 @@ LOCKON_INLINE Int round_small(Float value) {
   return Int(_mm512_maskz_cvtps_epi32(0xffff, value));
 #elif LOCKON_LANES == 8
   return Int(_mm256_cvtps_epi32(value));
-#else
+#elif defined(__aarch64__)
   return Int(vcvtnq_s32_f32(value));
+#else
+  return Int(_mm_cvtps_epi32(value));
 #endif
 }
 
@@ -288,6 +290,8 @@ LOCKON_INLINE Vector<s16> add_byte_pairs(Vector<s16> sum, Vector<u8> bytes, Int 
   const auto terms = Vector<u16>(_mm512_maddubs_epi16(__m512i(bytes), __m512i(weights)));
 #elif LOCKON_LANES == 8
   const auto terms = Vector<u16>(_mm256_maddubs_epi16(__m256i(bytes), __m256i(weights)));
+#elif defined(__x86_64__)
+  const auto terms = Vector<u16>(_mm_maddubs_epi16(__m128i(bytes), __m128i(weights)));
 #else
   const auto a = Vector<u16>(bytes);
   const auto b = Vector<u16>(weights);

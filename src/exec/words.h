@@ -15,6 +15,7 @@
 
 #include <utility>
 
+#include "exec/settled.h"
 #include "exec/values.h"
 
 // NOLINTBEGIN(portability-simd-intrinsics)
@@ -193,13 +194,7 @@ LOCKON_INLINE Float product(Float a, Float b) {
 #ifdef __CUDACC__
   return __fmul_rn(a, b);
 #else
-  Float result = a * b;  // NOLINT(misc-const-correctness): the assembly counts as changing it.
-#ifdef __aarch64__
-  asm("" : "+w"(result));
-#else
-  asm("" : "+v"(result));
-#endif
-  return result;
+  return settled(a * b);
 #endif
 }
 

@@ -6,6 +6,7 @@
 #include "exec/launch.h"
 #include "exec/words.h"
 #include "features/hog_job.h"
+#include "features/orientation_bins.h"
 #include "geometry/border.h"
 
 namespace lockon::LOCKON_TARGET::hog {
@@ -100,7 +101,7 @@ LOCKON_INLINE void find_gradients(Team team, const HogJob& job, const HogLevel& 
   });
   const int colors = min(job.channels, 3);
   const float bins = to_float(job.layout.bins);
-  const float bins_in_turn = job.layout.signed_gradient ? bins : 2 * bins;
+  const bool is_signed = job.layout.signed_gradient;
   for (int channel = 0; channel < colors; ++channel) {
     load_channel(team, job, level, band, starts, channel, pixels);
     team.for_each(band.height, band.width, [=](int y, int x) {
@@ -121,10 +122,9 @@ LOCKON_INLINE void find_gradients(Team team, const HogJob& job, const HogLevel& 
         store(places.at(y, x), dy);
         return;
       }
-      Float place = (direction(dx, dy) * bins_in_turn) - 0.5F;
-      place = place < 0 ? place + bins : place;
+      const Float place = place_among_bins(dx, dy, bins, is_signed) - 0.5F;
       store(magnitudes.at(y, x), sqrt(energy));
-      store(places.at(y, x), place >= bins ? place - bins : place);
+      store(places.at(y, x), place < 0 ? place + bins : place);
     });
   }
 }
@@ -172,32 +172,30 @@ LOCKON_INLINE void sum_columns(Team team, const HogJob& job, const HogLevel& lev
   const HogAxis axis = job.layout.y;
   const int bins = job.layout.bins;
   for (int first = 0; first < bins; first += group) {
-    const float before = to_float(first == 0 ? bins - 1 : -1);
+    const float end = first + group < bins ? group : group + 1;
     team.for_each(block_rows * axis.cells, band.width, [=](int row, int x) {
       const int cell = row % axis.cells;
       const int start = (row / axis.cells * axis.spacing) - top;
-      Float totals[group] = {};
+      BinSums<group> totals;
       LOCKON_UNROLL_BY_8
       for (int i = max(weights.first(cell), -start);
            i < min(weights.end(cell), band.height - start); ++i) {
-        const Float place = load(places.at(start + i, x));
-        const Float magnitude = load(magnitudes.at(start + i, x)) * weights.of(cell)[i];
-        const Float upper = (place - floor(place)) * magnitude;
-        const Float lower = magnitude - upper;
-        const Float bin = floor(place) - to_float(first);
-        totals[0] = bin == before ? totals[0] + upper : totals[0];
-        LOCKON_UNROLL
-        for (int b = 0; b < group; ++b) {
-          totals[b] = bin == to_float(b) ? totals[b] + lower : totals[b];
-          if (b + 1 < group)
-            totals[b + 1] = bin == to_float(b) ? totals[b + 1] + upper : totals[b + 1];
+        Float place = load(places.at(start + i, x));
+        Float weight = load(magnitudes.at(start + i, x)) * weights.of(cell)[i];
+        if (bins > group) {
+          place -= to_float(first);
+          weight = place >= 0 && place < end ? weight : 0.0F;
         }
+        totals.add({place}, {weight});
       }
+      // The last share belongs to the next group's first bin, or round the circle to bin 0.
       LOCKON_UNROLL
-      for (int b = 0; b < group; ++b) {
-        if (first + b >= bins) break;
-        float* sum = sums.at((row * bins) + first + b, x);
-        store(sum, top == 0 ? totals[b] : load(sum) + totals[b]);
+      for (int b = 0; b <= group; ++b) {
+        const int bin = first + b;
+        if (bin > bins) break;
+        float* sum = sums.at((row * bins) + (bin < bins ? bin : 0), x);
+        const Float share = max(totals.share(b), 0.0F);
+        store(sum, top == 0 && bin < bins && (b > 0 || first == 0) ? share : load(sum) + share);
       }
     });
   }

@@ -144,8 +144,9 @@ LOCKON_STAGE void finish_row(Team team, const Plan& plan, exec::Tile tile, int y
   extend_line(team, job.from, job.border, tile, job.width, line);
   with_value<1, 2, 3, 4>(channels, [&]<int C>(Fixed<C>) {
     Vector<u32> carry{};
-    for (int x = 0; x < values + reach - C; x += lanes)
-      store_vector(line + x, running_sums<C>(load_as<u32>(line + x), carry));
+    running_sums<C>(
+        values + reach - C, carry, [=](int x) { return load_as<u32>(line + x); },
+        [=](int x, Vector<u32> sums) { store_vector(line + x, sums); });
   });
   const auto mean = [=, before = line - channels](int x) {
     return to_float(Int(load_as<u32>(before + x + reach) - load_as<u32>(before + x))) * job.scale;

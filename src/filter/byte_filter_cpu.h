@@ -111,12 +111,15 @@ LOCKON_INLINE void sum_down(const Plan& plan, const Step<To>& step, int slots, K
 template <class To, Sums Kind, int PairsX, int PairsY>
 [[gnu::flatten]] void filter_blocks(const Plan& __restrict plan, const Step<To>& given, int first,
                                     int end) {
-  const Step<To> step = given;
+  Step<To> step = given;
+  // A copy cannot be changed by the stores, so it stays in registers.
+  const RowWeights only = *step.weights;
+  if constexpr (PairsY == 2) step.weights = &only, step.oldest = 0;
   const s64 ahead = 2 * plan.job->to.row_stride;
   const int pairs_x = PairsX > 0 ? PairsX : plan.pairs_x;
   const int slots = (PairsY > 0 ? PairsY : plan.pairs_y) - 1;
-  for (int index = first; index < end; ++index) {
-    const s64 x = min(index * block, step.values - block);
+  for (s64 index = first; index < end; ++index) {
+    const s64 x = min(index * block, s64{step.values - block});
     Halves halves[2][2];
     LOCKON_UNROLL
     for (int i = 0; i < 4; ++i)

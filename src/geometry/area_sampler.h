@@ -220,11 +220,14 @@ LOCKON_STAGE Means<1> area_means(const Channel& channel, AxisTaps across, AxisTa
   return detail::tile_means<Depth::f32, 1>(channel, across, down, x, y);
 }
 
+#if LOCKON_LANES == 1
 /// The same for an 8-bit channel and for those in the two bytes after it, which share its
-/// addresses.
-LOCKON_INLINE Means<3> interleaved_means(const Channel& first, AxisTaps across, AxisTaps down,
-                                         int x, int y) {
-  return detail::tile_means<Depth::u8, 3>(first, across, down, x, y);
+/// addresses. interleaved_means_cpu.h has a CPU's way.
+LOCKON_INLINE Tuple<Float, 3> interleaved_means(const Channel& first, AxisTaps across,
+                                                AxisTaps down, int x, int y) {
+  const Means<3> means = detail::tile_means<Depth::u8, 3>(first, across, down, x, y);
+  return {{means[0][0], means[1][0], means[2][0]}};
 }
+#endif
 
 }  // namespace lockon::LOCKON_TARGET

@@ -124,6 +124,11 @@ struct Compare {
     return unordered ^ (a < b ? less : (a == b ? equal : (a > b ? greater : u8{0})));
   }
 
+  [[nodiscard]] LOCKON_INLINE Float unrounded(Float a, Float b) const {
+    const auto result = [&](u8 outcome) { return splat(to_float(unordered ^ outcome)); };
+    return a < b ? result(less) : (a == b ? result(equal) : (a > b ? result(greater) : result(0)));
+  }
+
   static Compare of(Comparison comparison, bool reversed) {
     using C = Comparison;
     const auto when = [&](Comparison strict, Comparison loose) -> u8 {
@@ -154,32 +159,34 @@ struct WithScalar {
 
 #if LOCKON_LANES > 1
 
-/// Compilers are slow to take short integers through floats, so here that is spelled out.
+/// Compilers are slow to take short integers through floats, and to pack comparisons, so here that
+/// is spelled out.
 template <class Function, class T>
-concept ThroughFloats =
-    sizeof(T) < 4 && requires(Function function) { function.unrounded(0.0F, 0.0F); };
+concept ThroughFloats = requires(Function function) {
+  function.unrounded(Float{}, Float{});
+} && (std::is_same_v<Function, Compare> ? std::is_same_v<T, float> : sizeof(T) < 4);
 
-template <class T>
-LOCKON_INLINE void map_through_floats(const auto& function, const T* a, const auto* b, T* to) {
+LOCKON_INLINE void map_through_floats(const auto& function, const auto* a, const auto* b,
+                                      auto* to) {
   const auto at = [&](int x) { return function.unrounded(load_float(a + x), load_float(b + x)); };
   store_four(to, {at(0), at(lanes), at(2 * lanes), at(3 * lanes)});
 }
 
-template <class T, ThroughFloats<T> Function>
-struct OfImages<T, T, Function> {
+template <class T, class To, ThroughFloats<T> Function>
+struct OfImages<T, To, Function> {
   static constexpr int pixels = 4 * lanes;
   Function function;
-  LOCKON_INLINE void operator()(const T* a, const T* b, T* to) const {
+  LOCKON_INLINE void operator()(const T* a, const T* b, To* to) const {
     map_through_floats(function, a, b, to);
   }
 };
 
-template <class T, ThroughFloats<T> Function>
-struct WithScalar<T, T, Function, float> {
+template <class T, class To, ThroughFloats<T> Function>
+struct WithScalar<T, To, Function, float> {
   static constexpr int pixels = 4 * lanes;
   Function function;
   Pattern<float> pattern;
-  LOCKON_INLINE void operator()(const float* b, const T* a, T* to) const {
+  LOCKON_INLINE void operator()(const float* b, const T* a, To* to) const {
     map_through_floats(function, a, b, to);
   }
 };

@@ -1,6 +1,5 @@
 // Operators that only combine bits, and so depend on the size of a depth alone.
 
-#include "exec/copy_job.h"
 #include "exec/map.h"
 #include "pixel/pixel_job.h"
 
@@ -75,10 +74,6 @@ void run_with_scalar(const BitsJob& job, const Stream& stream) {
 }
 
 void run_bits(const BitsJob& job, const Stream& stream) {
-  const auto [one, a, b, both] = job.terms;
-  if (job.mask.data == nullptr && a && !one && !b && !both) {
-    return exec::run(exec::ChannelsJob{as_bytes(job.a), {as_bytes(job.to)}, true}, stream);
-  }
   if (job.mask.data == nullptr && job.b.data != nullptr) {
     return map_pixels<In<u8>, In<u8>, Out<u8>>(OfImages{Logic<u8>::of(job, 0)},
                                                {as_bytes(job.a), as_bytes(job.b), as_bytes(job.to)},

@@ -97,6 +97,12 @@ LOCKON_INLINE void convert_cell(const PolarJob& job, int cell, int y, int image)
     const int x = Whole ? place(i / 2) : min(place(i / 2), width - 1);
     given[i / 2][i % 2] = load_float(job.from[i % 2].row<float>(y, image) + x, left(x));
   }
+#if LOCKON_LANES > 1
+  for (const exec::Plane* plane : {job.from, job.from + 1, job.to, job.to + 1}) {
+    for (int i = 0; i < cell_vectors * lanes * 4 && plane->data != nullptr; i += 64)
+      prefetch(plane->row<float>(y, image) + place(0), 1024 + i);
+  }
+#endif
   LOCKON_UNROLL
   for (int i = 0; i < cell_vectors; ++i) {
     const int x = place(i);

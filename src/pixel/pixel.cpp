@@ -95,7 +95,12 @@ void fill(const ImageView& image, const Scalar& value, const ImageView& mask,
 
 void copy_masked(const ImageView& image, const Output& out, const ImageView& mask,
                  const Stream& stream) {
-  of_one_image("copy_masked", {.a = true}, image, out, mask, stream);
+  if (mask.data != nullptr || !mask.empty())
+    return of_one_image("copy_masked", {.a = true}, image, out, mask, stream);
+  exec::Operation op("copy_masked", stream);
+  op.run(exec::CopyJob{.from = op.strided_input(image, "image"),
+                       .to = op.output(out, "out", image.shape(), Writes::in_place)});
+  op.finish();
 }
 
 void convert(const ImageView& image, const Output& out, Depth depth, double scale, double shift,

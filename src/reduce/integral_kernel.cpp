@@ -149,11 +149,10 @@ LOCKON_STAGE void integrate_row(const Sum* terms, const Sum* above, Sum* to, int
   constexpr int n = lanes == 4 ? 4 : 4 * lanes / sizeof(Sum);
   using V = Vector<Sum, n>;
   V carry = load_vector<V>(carry_values);
-  int x = 0;
-  for (; x + n <= count; x += n) {
-    store_vector(to + x,
-                 running_sums<C>(load_vector<V>(terms + x), carry) + load_vector<V>(above + x));
-  }
+  int x = count / n * n;
+  running_sums<C>(
+      x, carry, [=](int i) { return load_vector<V>(terms + i); },
+      [=](int i, V sums) { store_vector(to + i, sums + load_vector<V>(above + i)); });
   store_vector(carry_values, carry);
   for (int i = 0; x < count; ++x, i = (i + 1) % C) to[x] = (carry_values[i] += terms[x]) + above[x];
 }

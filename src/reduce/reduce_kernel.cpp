@@ -103,12 +103,11 @@ struct Sums {
 template <class T, Term Kind>
 constexpr auto zero_sum() {
   constexpr bool narrow = !gpu_schedule && sizeof(T) == 1;
-  if constexpr (Kind == Term::non_zero && sizeof(T) >= 4) {
-    return T{};
+  if constexpr (Kind == Term::non_zero && (sizeof(T) >= 4 || !gpu_schedule)) {
+    return std::conditional_t<is_real<T>, T, Unsigned<T>>{};
   } else if constexpr (sizeof(T) >= 4 || (sizeof(T) == 2 && Kind == Term::square)) {
     return 0.0;
-  } else if constexpr ((narrow && Kind != Term::square) ||
-                       (!gpu_schedule && Kind == Term::non_zero)) {
+  } else if constexpr (narrow && Kind != Term::square) {
     return std::conditional_t<std::is_signed_v<T>, s16, u16>{};
   } else {
     return 0;

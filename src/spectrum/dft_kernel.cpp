@@ -74,12 +74,12 @@ LOCKON_INLINE void write_rows(const Team& team, const Pass& pass, int top, int i
   });
 }
 
-LOCKON_INLINE Complex read_pairs(const float* from, int /*count*/) {
+LOCKON_INLINE Complex read_pairs(const float* from, int /*count*/, s64 /*ahead*/) {
   const Bundle<float, 2> pair = load_first<2>(from, 2, 0.0F);
   return {pair[0], pair[1]};
 }
 
-LOCKON_INLINE void write_pairs(float* to, Complex value, int /*count*/) {
+LOCKON_INLINE void write_pairs(float* to, Complex value, int /*count*/, s64 /*ahead*/) {
   store_first(to, Bundle<float, 2>{{value.re, value.im}}, 2);
 }
 
@@ -98,7 +98,7 @@ LOCKON_INLINE void read_rows(const Team& /*team*/, const Pass& pass, int top, in
     // The next tile's rows: no hardware follows this many streams.
     for (int y = lanes; y < 2 * lanes; ++y) prefetch(source, y * from.row_stride);
     alignas(64) float block[lanes * lanes];
-    if (!plain || present < lanes || pitch != static_cast<s16>(pitch)) {
+    if (!plain || present < lanes) {
       for (int y = 0; y < lanes; ++y) {
         const bool there = y < rows && present > 0;
         Float values = there ? load_float(source + (y * pitch), present) : Float{};
@@ -112,10 +112,15 @@ LOCKON_INLINE void read_rows(const Team& /*team*/, const Pass& pass, int top, in
       source = block;
       pitch = lanes;
     }
-    alignas(64) float turned[lanes * lanes];
-    transpose_tile(source, static_cast<int>(pitch), turned, lanes);
-    for (int i = 0; i < min(lanes, count - first); ++i)
-      store(at(first + i), load(turned + (i * lanes)));
+    Float turned[lanes];
+    load_transposed([&](int y) { return source + (y * pitch); }, turned);
+    const auto put = [&](int wanted) {
+      LOCKON_UNROLL
+      for (int i = 0; i < lanes; ++i) {
+        if (i < wanted) store(at(first + i), turned[i]);
+      }
+    };
+    specialize<lanes>(min(lanes, count - first), put);
   }
 }
 
@@ -125,44 +130,55 @@ LOCKON_INLINE void write_rows(const Team& /*team*/, const Pass& pass, int top, i
   const exec::Plane to = pass.to;
   const float scale = pass.scale;
   const int rows = clamp(to.height - top, 0, lanes);
-  for (int first = 0; first < to.values() && rows > 0; first += lanes) {
-    const int present = min(lanes, to.values() - first);
-    alignas(64) float block[lanes * lanes];
-    LOCKON_UNROLL
-    for (int i = 0; i < lanes; ++i) {
-      store(block + (i * lanes), load(at(first + min(i, present - 1))) * scale);
-    }
-    transpose_tile(block, lanes, block, lanes);
-    for (int y = 0; y < rows; ++y) {
-      float* row = to.row<float>(top + y, image) + first;
-      prefetch(row, lanes * to.row_stride);
-      store_as(row, load(block + (y * lanes)), present);
-    }
+  const int values = to.values();
+  for (int first = 0; first < values && rows > 0; first += lanes) {
+    auto* row = to.row<u8>(top, image) + (first * sizeof(float));
+    const auto put = [&](int height, int present) {
+      Float turned[lanes];
+      load_transposed([&](int i) { return at(first + min(i, present - 1)); }, turned);
+      LOCKON_UNROLL
+      for (int y = 0; y < lanes; ++y, row += to.row_stride) {
+        if (y >= height) break;
+        prefetch(row, lanes * to.row_stride);
+        store_as(reinterpret_cast<float*>(row), turned[y] * scale, present);
+      }
+    };
+    rows == lanes&& first + lanes <= values ? put(lanes, lanes)
+                                            : put(rows, min(lanes, values - first));
   }
 }
 
-LOCKON_INLINE Complex read_pairs(const float* from, int count) {
-  for (int bytes = 0; bytes < 8 * lanes; bytes += 64)
-    prefetch(from, (16 * lanes) - 1 - bytes);  // The next tile's.
-  const Float low = load_float(from, 2 * count);
-  const Float high = 2 * count > lanes ? load_float(from + lanes, (2 * count) - lanes) : Float{};
-  return {detail::alternate<0>(low, high, detail::Lanes{}),
-          detail::alternate<1>(low, high, detail::Lanes{})};
+LOCKON_INLINE void prefetch_pairs(const float* near, s64 ahead) {
+  for (int bytes = 0; bytes < (8 * lanes) + 64; bytes += 64)
+    prefetch(near, ahead + min(bytes, (8 * lanes) - 1));
 }
 
-LOCKON_INLINE void write_pairs(float* to, Complex value, int count) {
-  store_as(to, detail::zip<0>(value.re, value.im, detail::Lanes{}), 2 * count);
+/// The lanes are in an order that is quick to make, and that `write_pairs` undoes.
+LOCKON_INLINE Complex read_pairs(const float* from, int count, s64 ahead) {
+  prefetch_pairs(from, ahead);
+  const Float low = load_float(from, 2 * count);
+  const Float high = 2 * count > lanes ? load_float(from + lanes, (2 * count) - lanes) : Float{};
+  return {detail::alternate_in_fours<0>(low, high, detail::Lanes{}),
+          detail::alternate_in_fours<1>(low, high, detail::Lanes{})};
+}
+
+LOCKON_INLINE void write_pairs(float* to, Complex value, int count, s64 ahead) {
+  prefetch_pairs(to, ahead);
+  store_as(to, detail::zip<0, 4>(value.re, value.im, detail::Lanes{}), 2 * count);
   if (2 * count <= lanes) return;
-  store_as(to + lanes, detail::zip<1>(value.re, value.im, detail::Lanes{}), (2 * count) - lanes);
+  store_as(to + lanes, detail::zip<1, 4>(value.re, value.im, detail::Lanes{}), (2 * count) - lanes);
 }
 
 #endif
 
+/// How far down a column a CPU fetches.
+constexpr int rows_ahead = 16;
+
 LOCKON_INLINE void read_columns(const Team& team, const Pass& pass, const exec::Tile& tile,
-                                const Lines& lines) {
+                                const Lines lines) {
   const exec::Plane from = pass.from;
   const Transform& transform = pass.transform;
-  constexpr int each = 4;
+  constexpr int each = gpu_schedule ? 4 : 1;
   lines.for_each(team, divide_up(transform.length, each), [&](int part, int line) {
     Complex values[each];
     int places[each];
@@ -170,7 +186,9 @@ LOCKON_INLINE void read_columns(const Team& team, const Pass& pass, const exec::
     for (int k = 0; k < each; ++k) {
       const int y = min((part * each) + k, transform.length - 1);
       const float* at = from.row<float>(y, tile.image) + (2 * (tile.x + line));
-      values[k] = y < from.height && line < tile.width ? read_pairs(at, tile.width) : Complex{};
+      values[k] = y < from.height && line < tile.width
+                      ? read_pairs(at, tile.width, rows_ahead * from.row_stride)
+                      : Complex{};
       places[k] = lines::place_of(transform, y);
     }
     LOCKON_UNROLL
@@ -183,7 +201,7 @@ LOCKON_INLINE void write_columns(const Team& team, const exec::Plane to, const e
   lines.for_each(team, to.height, [&](int y, int line) {
     if (line >= tile.width) return;
     write_pairs(to.row<float>(y, tile.image) + (2 * (tile.x + line)), lines.get(y, line),
-                tile.width);
+                tile.width, rows_ahead * to.row_stride);
   });
 }
 
@@ -210,7 +228,8 @@ LOCKON_INLINE void untangle(const Team& team, const Transform& transform, const 
 template <bool InScratch>
 LOCKON_INLINE void transform_tile(Team team, const Pass& pass, exec::Tile tile) {
   using Kind = Pass::Kind;
-  const Transform& transform = pass.transform;
+  // A CPU's copy cannot be changed by the stores, so it stays in registers.
+  std::conditional_t<gpu_schedule, const Transform&, const Transform> transform = pass.transform;
   const int length = transform.length;
   const int width = gpu_schedule ? pass.width : lanes;
   // The imaginary parts that untangling leaves out are read from here, and written to here.

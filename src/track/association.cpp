@@ -28,7 +28,7 @@ constexpr float neighbor_seconds = 1.5F;
 constexpr float sure_share = 0.95F;
 
 /// Detectors that clip their boxes to the frame leave some that hold nothing.
-bool holds_pixels(const Box& box, Vector frame_size) {
+bool holds_pixels(const Box& box, Vector2 frame_size) {
   return box.width >= 1 && box.height >= 1 && box.x < frame_size.x && box.y < frame_size.y &&
          box.x + box.width > 0 && box.y + box.height > 0 &&
          std::max(box.width, box.height) <= 16 * std::max(frame_size.x, frame_size.y);
@@ -166,7 +166,7 @@ History Association::newcomer(int index) const {
 
 void Association::run(std::span<Target> targets, std::span<const Detection> detections,
                       std::span<const Looks> roots, const AssociationOptions& options,
-                      Vector frame_size, int threads) {
+                      Vector2 frame_size, int threads) {
   detections_ = detections;
   roots_ = roots;
   threads_ = threads;

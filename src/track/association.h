@@ -22,7 +22,7 @@ class Association {
   /// Tells each target whether it was hit or missed, and fills the two lists. `roots` has the
   /// square roots of each detection's looks.
   void run(std::span<Target> targets, std::span<const Detection> detections,
-           std::span<const Looks> roots, const AssociationOptions& options, Vector frame_size,
+           std::span<const Looks> roots, const AssociationOptions& options, Vector2 frame_size,
            int threads);
 
   /// The history of a target that one of the `newcomers` starts.

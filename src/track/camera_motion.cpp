@@ -29,11 +29,11 @@ void CameraMotion::note(int index, const Target& target, const TargetState& next
   const bool witness = target.confirmed() && target.state.lost_frames == 0 &&
                        next.lost_frames == 0 && next.score >= 0.5F && is_sound(next.pose);
   if (!witness) return;
-  const Vector velocity = target.history.course.velocity;
+  const Vector2 velocity = target.history.course.velocity;
   xs_[index] = next.pose.center.x - target.state.pose.center.x - (velocity.x * step.seconds);
   ys_[index] = next.pose.center.y - target.state.pose.center.y - (velocity.y * step.seconds);
 }
 
-Vector CameraMotion::shift() { return {.x = agreed(xs_), .y = agreed(ys_)}; }
+Vector2 CameraMotion::shift() { return {.x = agreed(xs_), .y = agreed(ys_)}; }
 
 }  // namespace lockon::track

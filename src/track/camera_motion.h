@@ -15,7 +15,7 @@ class CameraMotion {
   /// The filter of target `index` is about to move on to `next`. Threads may note at once.
   void note(int index, const Target& target, const TargetState& next, Step step);
   /// The pixels on which three quarters of the targets agree, or 0 if they are too few.
-  Vector shift();
+  Vector2 shift();
 
  private:
   std::vector<float> xs_;  ///< NaN for a target that has no say.

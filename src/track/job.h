@@ -9,15 +9,15 @@
 
 namespace lockon::track {
 
-struct Vector {
+struct Vector2 {
   float x;
   float y;
 };
 
 /// A turned rectangle in frame pixels.
 struct Pose {
-  Vector center;
-  Vector size;
+  Vector2 center;
+  Vector2 size;
   float angle;  ///< Radians, clockwise.
 };
 
@@ -31,8 +31,8 @@ struct Levels {
 struct Blob {
   float inside;  ///< The share of the box that has its colors,
   float around;  ///< and of a ring around the box.
-  Vector center;
-  Vector spread;
+  Vector2 center;
+  Vector2 spread;
   float skew;
 };
 
@@ -50,8 +50,8 @@ inline constexpr int most_frames = 1 << 24;
 /// All that is known of a target, but for the planes that it has learned.
 struct TargetState {
   Pose pose;
-  Vector velocity;  ///< Pixels a frame.
-  Vector extent;    ///< The target's size in the window's cells, which never changes.
+  Vector2 velocity;  ///< Pixels a frame.
+  Vector2 extent;    ///< The target's size in the window's cells, which never changes.
   Levels levels;
   float score;
   int lost_frames;  ///< 0 while it is being tracked.
@@ -60,7 +60,7 @@ struct TargetState {
   float likeness;  ///< How like its first template it still is, from 0 to 1.
   float rival;     ///< While it is lost: about the best odds of the places that have been refused.
   float spin;
-  Vector first_size;
+  Vector2 first_size;
   Blob first_blob;
 };
 

@@ -40,14 +40,14 @@ Pose to_pose(const Box& box, const Frame& frame) {
 
 Pose to_pose(const Corners& corners, const Frame& frame) {
   const auto& [a, b, c, d] = corners;
-  const Vector center{(a.x + b.x + c.x + d.x) / 4, (a.y + b.y + c.y + d.y) / 4};
+  const Vector2 center{(a.x + b.x + c.x + d.x) / 4, (a.y + b.y + c.y + d.y) / 4};
   if (!std::isfinite(center.x + center.y)) {
     check({.x = center.x, .y = center.y, .width = NAN, .height = NAN}, frame);
   }
   check(bounds(corners), frame);
   // The means of opposite sides, which also serves for corners that are not quite a rectangle.
-  Vector across{(b.x - a.x + c.x - d.x) / 2, (b.y - a.y + c.y - d.y) / 2};
-  Vector down{(d.x - a.x + c.x - b.x) / 2, (d.y - a.y + c.y - b.y) / 2};
+  Vector2 across{(b.x - a.x + c.x - d.x) / 2, (b.y - a.y + c.y - d.y) / 2};
+  Vector2 down{(d.x - a.x + c.x - b.x) / 2, (d.y - a.y + c.y - b.y) / 2};
   const float area = std::abs((across.x * down.y) - (across.y * down.x));
   if (area < 1) {
     fail("the corners {},{} {},{} {},{} {},{} enclose no area (the frame is {} x {})", a.x, a.y,

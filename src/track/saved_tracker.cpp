@@ -76,7 +76,7 @@ template <class T>
 bool within(T value, std::type_identity_t<T> low, std::type_identity_t<T> high) {
   return value >= low && value <= high;
 }
-bool within(track::Vector v, float low, float high) {
+bool within(track::Vector2 v, float low, float high) {
   return within(v.x, low, high) && within(v.y, low, high);
 }
 

@@ -50,23 +50,23 @@ constexpr float blinding_overlap = 0.2F;
 
 constexpr int many = 1 << 20;
 
-Vector operator+(Vector a, Vector b) { return {.x = a.x + b.x, .y = a.y + b.y}; }
-Vector operator-(Vector a, Vector b) { return {.x = a.x - b.x, .y = a.y - b.y}; }
-Vector operator*(Vector a, Vector b) { return {.x = a.x * b.x, .y = a.y * b.y}; }
-Vector operator*(Vector a, float b) { return {.x = a.x * b, .y = a.y * b}; }
-Vector mix(Vector a, Vector b, float share) { return a + ((b - a) * share); }
-float mean_side(Vector size) { return std::sqrt(size.x * size.y); }
+Vector2 operator+(Vector2 a, Vector2 b) { return {.x = a.x + b.x, .y = a.y + b.y}; }
+Vector2 operator-(Vector2 a, Vector2 b) { return {.x = a.x - b.x, .y = a.y - b.y}; }
+Vector2 operator*(Vector2 a, Vector2 b) { return {.x = a.x * b.x, .y = a.y * b.y}; }
+Vector2 operator*(Vector2 a, float b) { return {.x = a.x * b, .y = a.y * b}; }
+Vector2 mix(Vector2 a, Vector2 b, float share) { return a + ((b - a) * share); }
+float mean_side(Vector2 size) { return std::sqrt(size.x * size.y); }
 
-Vector center_of(const Box& box) { return {.x = box.center().x, .y = box.center().y}; }
-Vector size_of(const Box& box) { return {.x = box.width, .y = box.height}; }
-Box box_at(Vector center, Vector size) {
+Vector2 center_of(const Box& box) { return {.x = box.center().x, .y = box.center().y}; }
+Vector2 size_of(const Box& box) { return {.x = box.width, .y = box.height}; }
+Box box_at(Vector2 center, Vector2 size) {
   return {.x = center.x - (size.x / 2),
           .y = center.y - (size.y / 2),
           .width = size.x,
           .height = size.y};
 }
 Box widened(const Box& box, float margin) {
-  return box_at(center_of(box), size_of(box) + Vector{.x = 2 * margin, .y = 2 * margin});
+  return box_at(center_of(box), size_of(box) + Vector2{.x = 2 * margin, .y = 2 * margin});
 }
 
 bool filter_sees(const Target& target) { return target.state.lost_frames == 0; }
@@ -91,11 +91,11 @@ void predict(Course& course, float seconds) {
   course.velocity_variance += wander * t;
 }
 
-void observe(Course& course, Vector center, float deviation) {
+void observe(Course& course, Vector2 center, float deviation) {
   const float total = course.center_variance + (deviation * deviation);
   const float gain = course.center_variance / total;
   const float velocity_gain = course.covariance / total;
-  const Vector error = center - course.center;
+  const Vector2 error = center - course.center;
   course.center = course.center + (error * gain);
   course.velocity = course.velocity + (error * velocity_gain);
   course.velocity_variance =
@@ -157,8 +157,8 @@ Pose widened_to_follow(Pose pose) {
   return pose;
 }
 
-Vector stretch_of(const Pose& pose) {
-  const Vector followed = widened_to_follow(pose).size;
+Vector2 stretch_of(const Pose& pose) {
+  const Vector2 followed = widened_to_follow(pose).size;
   return {.x = pose.size.x / followed.x, .y = pose.size.y / followed.y};
 }
 
@@ -168,22 +168,22 @@ bool is_sound(const Pose& pose) {
          within(pose.size.x, 1e-6F) && within(pose.size.y, 1e-6F) && within(pose.angle, -1e7F);
 }
 
-void rescale(TargetState& state, Vector by) {
+void rescale(TargetState& state, Vector2 by) {
   const float cosine = std::cos(state.pose.angle);
   const float sine = std::sin(state.pose.angle);
   state.pose.center = state.pose.center * by;
-  state.pose.size = state.pose.size * Vector{.x = std::hypot(by.x * cosine, by.y * sine),
-                                             .y = std::hypot(by.x * sine, by.y * cosine)};
+  state.pose.size = state.pose.size * Vector2{.x = std::hypot(by.x * cosine, by.y * sine),
+                                              .y = std::hypot(by.x * sine, by.y * cosine)};
   state.velocity = state.velocity * by;
   state.first_size = state.first_size * by;
 }
 
-void rescale(History& history, Vector by) {
+void rescale(History& history, Vector2 by) {
   Course& course = history.course;
-  for (Vector* v : {&course.center, &course.velocity, &course.size, &history.shift}) *v = *v * by;
+  for (Vector2* v : {&course.center, &course.velocity, &course.size, &history.shift}) *v = *v * by;
 }
 
-void advance(Target& target, const TargetState& state, Step step, Vector camera_shift,
+void advance(Target& target, const TargetState& state, Step step, Vector2 camera_shift,
              const TrackerOptions& options) {
   History& history = target.history;
   const bool was_lost = is_lost(target, options.association);
@@ -230,8 +230,8 @@ void note_looks(History& history, const Looks& roots, float crowding) {
 bool hit(Target& target, const Detection& detection, int index, float crowding) {
   History& history = target.history;
   const Box seen = seen_box(target);
-  const Vector center = center_of(detection.box);
-  const Vector size = size_of(detection.box);
+  const Vector2 center = center_of(detection.box);
+  const Vector2 size = size_of(detection.box);
   const bool on_target =
       target.detected() && filter_sees(target) && iou(seen, detection.box) >= on_target_overlap;
   // A detection in a crowd, or of an unexpected size, often holds two objects or half of one.
@@ -262,13 +262,13 @@ bool hit(Target& target, const Detection& detection, int index, float crowding) 
   return !on_target || iou(tight_box(target.state.pose), fresh) < restart_overlap;
 }
 
-void miss(Target& target, bool displaced, Vector frame_size) {
+void miss(Target& target, bool displaced, Vector2 frame_size) {
   if (!target.detected()) return;
   History& history = target.history;
   history.misses = std::min(history.misses + 1, many);
   if (!displaced && filter_sees(target)) return;
   // A lost filter stops learning, and searches from where the target should be.
-  const Vector center = history.course.center - history.shift;
+  const Vector2 center = history.course.center - history.shift;
   target.state.pose.center = {.x = std::clamp(center.x, 0.0F, frame_size.x),
                               .y = std::clamp(center.y, 0.0F, frame_size.y)};
   target.state.velocity = {};
@@ -303,10 +303,10 @@ bool is_lost(const Target& target, const AssociationOptions& options) {
          target.state.score < coasting_score;
 }
 
-bool has_ended(const Target& target, const TrackerOptions& options, Vector frame_size) {
+bool has_ended(const Target& target, const TrackerOptions& options, Vector2 frame_size) {
   const History& history = target.history;
   if (history.misses > 0) {
-    const Vector at = history.course.center;
+    const Vector2 at = history.course.center;
     const bool left = at.x < 0 || at.y < 0 || at.x > frame_size.x || at.y > frame_size.y;
     if (left || !target.confirmed()) return true;
   }
@@ -319,9 +319,9 @@ Track to_track(const Target& target, const FrameClock& clock, const AssociationO
   const History& history = target.history;
   const Pose pose = best_pose(target);
   const auto rate = static_cast<float>(clock.interval > 0 ? 1 / clock.interval : 1);
-  const Vector velocity = history.hits > 1 ? (history.course.velocity + history.camera_velocity) *
-                                                 (clock.interval > 0 ? 1 : Step{}.seconds)
-                                           : target.state.velocity * rate;
+  const Vector2 velocity = history.hits > 1 ? (history.course.velocity + history.camera_velocity) *
+                                                  (clock.interval > 0 ? 1 : Step{}.seconds)
+                                            : target.state.velocity * rate;
   return {.id = target.id,
           .box = tight_box(pose),
           .corners = corners_of(pose),

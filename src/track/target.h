@@ -19,9 +19,9 @@ namespace lockon::track {
 /// A Kalman filter of constant velocity. Both axes share the variances, whose unit is the square
 /// of the target's mean side.
 struct Course {
-  Vector center{};
-  Vector velocity{};  ///< Pixels a second.
-  Vector size{};
+  Vector2 center{};
+  Vector2 velocity{};  ///< Pixels a second.
+  Vector2 size{};
   float center_variance = 0;
   float covariance = 0;
   float velocity_variance = 0;
@@ -39,11 +39,11 @@ struct History {
   float seconds_since_hit = 0;
   float seconds_missed = 0;  ///< Since the first of those runs.
   Course course{};
-  Vector camera_velocity{};  ///< What the camera adds to the course's.
+  Vector2 camera_velocity{};  ///< What the camera adds to the course's.
   /// From the filter's box to the target's: the detector's corrections, which the filter never
   /// sees, and the margin around a tiny target.
-  Vector shift{};
-  Vector stretch{.x = 1, .y = 1};
+  Vector2 shift{};
+  Vector2 stretch{.x = 1, .y = 1};
   Looks looks{};
   float looks_weight = 0;  ///< How many clear sightings `looks` is the mean of.
 };
@@ -87,15 +87,15 @@ Pose pose_of(const Box& box);
 /// A few pixels are too little to know a target by, so its filter takes in those around them.
 Pose widened_to_follow(Pose pose);
 /// The factors from that size back to the size of `pose`.
-Vector stretch_of(const Pose& pose);
+Vector2 stretch_of(const Pose& pose);
 /// Whether `pose` is finite and of a size that the kernel can sample.
 bool is_sound(const Pose& pose);
 /// Follows a change in the frame's size by these factors.
-void rescale(TargetState& state, Vector by);
-void rescale(History& history, Vector by);
+void rescale(TargetState& state, Vector2 by);
+void rescale(History& history, Vector2 by);
 
 /// Moves on to a new frame, in which the kernel found `state`.
-void advance(Target& target, const TargetState& state, Step step, Vector camera_shift,
+void advance(Target& target, const TargetState& state, Step step, Vector2 camera_shift,
              const TrackerOptions& options);
 /// The history of a target that `detection` starts.
 History first_sighting(const Detection& detection, int index);
@@ -106,13 +106,13 @@ void note_looks(History& history, const Looks& roots, float crowding);
 /// Corrects the target. Returns whether its filter is so far off that it should start again.
 bool hit(Target& target, const Detection& detection, int index, float crowding);
 /// The detector ran and missed it. `displaced` says that its filter is on another target's object.
-void miss(Target& target, bool displaced, Vector frame_size);
+void miss(Target& target, bool displaced, Vector2 frame_size);
 /// Takes the state of a filter that has started again at `best_pose`.
 void restart(Target& target, const TargetState& state);
 
 Pose best_pose(const Target& target);
 bool is_lost(const Target& target, const AssociationOptions& options);
-bool has_ended(const Target& target, const TrackerOptions& options, Vector frame_size);
+bool has_ended(const Target& target, const TrackerOptions& options, Vector2 frame_size);
 Track to_track(const Target& target, const FrameClock& clock, const AssociationOptions& options);
 
 }  // namespace lockon::track

@@ -12,7 +12,7 @@
 namespace lockon {
 namespace {
 
-track::Vector size_of(const Frame& frame) {
+track::Vector2 size_of(const Frame& frame) {
   return {.x = static_cast<float>(frame.width()), .y = static_cast<float>(frame.height())};
 }
 
@@ -114,14 +114,14 @@ void Tracker::State::insert(const track::Target& target) {
   next_id = std::max(next_id, target.id + 1LL);
 }
 
-std::optional<track::Vector> Tracker::State::growth(const Frame& frame) const {
-  const track::Vector size = size_of(frame);
+std::optional<track::Vector2> Tracker::State::growth(const Frame& frame) const {
+  const track::Vector2 size = size_of(frame);
   if (targets.empty() || (size.x == frame_size.x && size.y == frame_size.y)) return {};
-  return track::Vector{.x = size.x / frame_size.x, .y = size.y / frame_size.y};
+  return track::Vector2{.x = size.x / frame_size.x, .y = size.y / frame_size.y};
 }
 
 void Tracker::State::adopt_size(const Frame& frame) {
-  if (const std::optional<track::Vector> by = growth(frame)) {
+  if (const std::optional<track::Vector2> by = growth(frame)) {
     for (track::Target& target : targets.all()) {
       rescale(target.state, *by);
       rescale(target.history, *by);

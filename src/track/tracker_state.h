@@ -44,7 +44,7 @@ class Tracker::State {
   void remove(track::Target& target);
   std::span<const Track> tracks();
   /// The factors from `frame_size` to the size of `frame`, unless they are equal.
-  [[nodiscard]] std::optional<track::Vector> growth(const Frame& frame) const;
+  [[nodiscard]] std::optional<track::Vector2> growth(const Frame& frame) const;
 
   static void update_all(std::span<Tracker* const> trackers, std::span<const Frame> frames,
                          std::span<const FrameDetections> detections);
@@ -58,7 +58,7 @@ class Tracker::State {
   track::FrameMirror mirror;
   track::TargetTable targets;
   long long next_id = 0;
-  track::Vector frame_size{};  ///< Of the frames that the targets' poses refer to.
+  track::Vector2 frame_size{};  ///< Of the frames that the targets' poses refer to.
   track::FrameClock clock;
 
  private:

@@ -96,7 +96,7 @@ void Tracker::State::queue_follows() {
   job.parameters = options.parameters;
   job.source = turn_.source;
   job.frames = track::FrameClock(clock).advance(turn_.frame->time).frames;
-  const std::optional<track::Vector> by = growth(*turn_.frame);
+  const std::optional<track::Vector2> by = growth(*turn_.frame);
   const std::span all = targets.all();
   turn_.leader->resources->batch.add(job, all.size(), options.threads, [&](int i, track::Job& own) {
     own.state = all[i].state;
@@ -116,7 +116,7 @@ void Tracker::State::finish_follows() {
   };
   camera_.begin(all.size());
   for_each_result([&](int i, const auto& result) { camera_.note(i, all[i], result, step); });
-  const track::Vector shift = camera_.shift();
+  const track::Vector2 shift = camera_.shift();
   for_each_result(
       [&](int i, const auto& result) { advance(all[i], result, step, shift, options); });
   published_ = false;

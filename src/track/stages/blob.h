@@ -23,7 +23,7 @@ LOCKON_STAGE Blob measure_blob(Team team, const Context& c, Pose pose) {
         {w, w * u, w * v, w * u * u, w * v * v, w * u * v, in, in * likely, out, out * likely}};
   });
   const float scale = 1 / (s[0] + 1e-3F);
-  const Vector center{s[1] * scale, s[2] * scale};
+  const Vector2 center{s[1] * scale, s[2] * scale};
   return {.inside = s[7] / (s[6] + 1e-3F),
           .around = s[9] / (s[8] + 1e-3F),
           .center = center,

@@ -8,6 +8,10 @@
 #include "track/stages/color_bins.h"
 #include "track/stages/pose.h"
 
+#if LOCKON_LANES > 1
+#include "geometry/interleaved_means_cpu.h"
+#endif
+
 namespace lockon::LOCKON_TARGET {
 
 /// Planes of floats on a grid along the frame's memory axes.
@@ -30,7 +34,7 @@ namespace detail {
 
 /// Centers `layer` on `center`. Its grid lies on multiples of `step`, so at a step of 1 it holds
 /// the frame's own pixels.
-LOCKON_INLINE void place(Layer& layer, Vector center, Vector step, Vector span, int capacity) {
+LOCKON_INLINE void place(Layer& layer, Vector2 center, Vector2 step, Vector2 span, int capacity) {
   const auto fit = [&](float middle, float pitch, float extent, Axis& axis) {
     const int count = min(capacity, (to_int(extent / pitch) + 17) / 16 * 16);
     axis = {.origin = (floor((middle / pitch) + 0.5F) - to_float(count / 2)) * pitch,
@@ -76,39 +80,38 @@ LOCKON_INLINE LayerTaps plan_layer(Team& team, const Source& source, const Layer
   return taps;
 }
 
-/// Calls `paint(means, x, y)` for each square of lanes x lanes in `layer`, with the means of the
-/// first `count` channels. The others are 0.
+/// Calls `paint(means, x, y)` for each vector of `layer`, with the means of the first `count`
+/// channels. The others are 0.
 template <class Paint>
-LOCKON_INLINE void for_each_tile(Crew crew, const Layer& layer, const Source& source, int count,
+LOCKON_INLINE void for_each_mean(Crew crew, const Layer& layer, const Source& source, int count,
                                  const LayerTaps& taps, const Paint& paint) {
-  const auto each = [&](const auto& means_at) {
-    crew.for_each(layer.rows / lanes, layer.columns,
-                  [&](int tile, int x) { paint(means_at(x, tile * lanes), x, tile * lanes); });
-  };
-  // The commonest frames get a loop with no call in it.
   if (source.interleaved) {
-    each([&](int x, int y) {
-      return interleaved_means(source.channels[0], taps.axes[0], taps.axes[1], x, y);
+#if LOCKON_LANES > 1
+    if (InterleavedMeans means; means.aim(source.channels[0], taps.axes[0]))
+      return means.for_each(layer.columns, taps.axes[1], paint);
+#else
+    return crew.for_each(layer.rows, layer.columns, [&](int y, int x) {
+      paint(interleaved_means(source.channels[0], taps.axes[0], taps.axes[1], x, y), x, y);
     });
-    return;
+#endif
   }
-  each([&](int x, int y) {
+  crew.for_each(layer.rows / lanes, layer.columns, [&](int tile, int x) {
     Means<3> means;
     LOCKON_UNROLL
     for (int c = 0; c < 3; ++c) {
       const int across = c == 0 ? 0 : 2;
       means[c] = c < count ? area_means(source.channels[c], taps.axes[across],
-                                        taps.axes[across + 1], x, y)[0]
+                                        taps.axes[across + 1], x, tile * lanes)[0]
                            : Tuple<Float, lanes>{};
     }
-    return means;
+    for (int y = 0; y < lanes; ++y)
+      paint({{means[0][y], means[1][y], means[2][y]}}, x, (tile * lanes) + y);
   });
 }
 
-LOCKON_INLINE Float mix_channels(const Means<3>& means, int row, const float (&w)[4]) {
+LOCKON_INLINE Float mix_channels(const Tuple<Float, 3>& means, const float (&w)[4]) {
   // Levels that a target measured for itself may be exceeded later.
-  return clamp((w[0] * means[0][row]) + (w[1] * means[1][row]) + (w[2] * means[2][row]) + w[3],
-               -4.0F, 5.0F);
+  return clamp(w[3] + (w[0] * means[0]) + (w[1] * means[1]) + (w[2] * means[2]), -4.0F, 5.0F);
 }
 
 LOCKON_STAGE void paint_color(Crew crew, const Layer color, bool binned, const Source& source,
@@ -116,18 +119,16 @@ LOCKON_STAGE void paint_color(Crew crew, const Layer color, bool binned, const S
   assume_scratch(&source);
   const LayerTaps taps = plan_layer(crew.team(), source, color, most_taps, true);
   const int plane = color.rows * color.columns;
-  for_each_tile(crew, color, source, source.channel_count, taps,
-                [&](const Means<3>& means, int x, int top) {
-                  for (int y = 0; y < lanes; ++y) {
-                    float* to = color.data + ((top + y) * color.columns) + x;
-                    Tuple<Float, 3> rgb;
-                    LOCKON_UNROLL
-                    for (int c = 0; c < 3; ++c) {
-                      rgb[c] = mix_channels(means, y, source.to_rgb[c]);
-                      store(to + (c * plane), rgb[c]);
-                    }
-                    if (binned) store(to + (3 * plane), color_bin(rgb));
+  for_each_mean(crew, color, source, source.channel_count, taps,
+                [&](const Tuple<Float, 3>& means, int x, int y) {
+                  float* to = color.data + (y * color.columns) + x;
+                  Tuple<Float, 3> rgb;
+                  LOCKON_UNROLL
+                  for (int c = 0; c < 3; ++c) {
+                    rgb[c] = mix_channels(means, source.to_rgb[c]);
+                    store(to + (c * plane), rgb[c]);
                   }
+                  if (binned) store(to + (3 * plane), color_bin(rgb));
                 });
 }
 
@@ -135,10 +136,8 @@ LOCKON_STAGE void paint_gray(Crew crew, const Layer gray, const Source& source, 
   assume_scratch(&source);
   const LayerTaps taps = plan_layer(crew.team(), source, gray, most_taps, false);
   const int count = source.to_gray[1] == 0 ? 1 : 3;
-  for_each_tile(crew, gray, source, count, taps, [&](const Means<3>& means, int x, int top) {
-    for (int y = 0; y < lanes; ++y) {
-      store(gray.data + ((top + y) * gray.columns) + x, mix_channels(means, y, source.to_gray));
-    }
+  for_each_mean(crew, gray, source, count, taps, [&](const Tuple<Float, 3>& means, int x, int y) {
+    store(gray.data + (y * gray.columns) + x, mix_channels(means, source.to_gray));
   });
 }
 
@@ -147,23 +146,23 @@ LOCKON_STAGE void paint_gray(Crew crew, const Layer gray, const Source& source, 
 /// Lays `canvas` under `window`, which has the cells of `grid`.
 LOCKON_INLINE void place_canvas(Canvas& canvas, const Source& source, const Window& window,
                                 const Grid& grid) {
-  const auto oriented = [&](Vector v) { return source.transposed ? Vector{v.y, v.x} : v; };
-  const Vector a = oriented(window.across);
-  const Vector d = oriented(window.down);
+  const auto oriented = [&](Vector2 v) { return source.transposed ? Vector2{v.y, v.x} : v; };
+  const Vector2 a = oriented(window.across);
+  const Vector2 d = oriented(window.down);
   const auto reach = [](float along, float across, int columns, int rows) {
     return length({along * to_float(columns), across * to_float(rows)});
   };
   // The ellipse inside the window is covered. Its corners, which have almost no weight, may not be.
-  const Vector span{reach(a.x, d.x, grid.columns, grid.rows),
-                    reach(a.y, d.y, grid.columns, grid.rows)};
+  const Vector2 span{reach(a.x, d.x, grid.columns, grid.rows),
+                     reach(a.y, d.y, grid.columns, grid.rows)};
   // A step that is nearly a whole number of pixels becomes one, which keeps the canvas sharp.
   const auto snap = [](float patch_step) {
     const float step = max(patch_step / canvas_fineness, 1.0F);
     return floor(step) >= patch_step * 0.999F ? floor(step) : step;
   };
   const auto step = [&](float pixels) {
-    return Vector{snap(length({a.x, d.x}) * (pixels / cell_pixels)),
-                  snap(length({a.y, d.y}) * (pixels / cell_pixels))};
+    return Vector2{snap(length({a.x, d.x}) * (pixels / cell_pixels)),
+                   snap(length({a.y, d.y}) * (pixels / cell_pixels))};
   };
   canvas.transposed = source.transposed;
   detail::place(canvas.gray, oriented(window.center), step(1), span, canvas_side(grid));
@@ -183,36 +182,52 @@ class Sampler {
   Sampler() = default;
   LOCKON_INLINE Sampler(const Canvas& canvas, const Layer& layer, const Window& window)
       : data_(layer.data), rows_(layer.rows), columns_(layer.columns) {
-    const Vector scale{1 / layer.across.step, 1 / layer.down.step};
-    const auto oriented = [&](Vector v) { return canvas.transposed ? Vector{v.y, v.x} : v; };
-    const Vector origin{layer.across.origin, layer.down.origin};
-    window_ = {.center = ((oriented(window.center) - origin) * scale) - Vector{0.5F, 0.5F},
+    const Vector2 scale{1 / layer.across.step, 1 / layer.down.step};
+    const auto oriented = [&](Vector2 v) { return canvas.transposed ? Vector2{v.y, v.x} : v; };
+    const Vector2 origin{layer.across.origin, layer.down.origin};
+    window_ = {.center = ((oriented(window.center) - origin) * scale) - Vector2{0.5F, 0.5F},
                .across = oriented(window.across) * scale,
                .down = oriented(window.down) * scale};
   }
 
-  /// The first `Planes` planes, interpolated at `x` and `y` cells from the window's center.
-  template <int Planes>
-  LOCKON_INLINE Tuple<Float, Planes> at(Float x, Float y) const {
+  /// A position among the layer's pixels.
+  struct Place {
+    int index[lanes];
+    Float right;
+    Float down;
+  };
+
+  /// Finds the place `x` and `y` cells from the window's center.
+  LOCKON_INLINE void find(Float x, Float y, Place& place) const {
     const Window& w = window_;
     const Float u =
         clamp((x * w.across.x) + ((y * w.down.x) + w.center.x), 0.0F, to_float(columns_) - 1.001F);
     const Float v =
         clamp((x * w.across.y) + ((y * w.down.y) + w.center.y), 0.0F, to_float(rows_) - 1.001F);
-    const Float column = floor(u);
-    const Float row = floor(v);
-    const Int index = to_int((row * to_float(columns_)) + column);
+    store(place.index, to_int((floor(v) * to_float(columns_)) + floor(u)));
+    place.right = u - floor(u);
+    place.down = v - floor(v);
+  }
+
+  /// The first `Planes` planes, interpolated.
+  template <int Planes>
+  LOCKON_INLINE Tuple<Float, Planes> at(const Place& place) const {
     Tuple<Float, Planes> values;
     LOCKON_UNROLL
     for (int p = 0; p < Planes; ++p) {
-      const float* plane = data_ + (p * rows_ * columns_);
-      Float corners[4];
-      gather_pair(plane, index, corners[0], corners[1]);
-      gather_pair(plane + columns_, index, corners[2], corners[3]);
-      values[p] = mix(mix(corners[0], corners[1], u - column),
-                      mix(corners[2], corners[3], u - column), v - row);
+      Float corners[2][2];
+      gather_pairs(data_ + (p * rows_ * columns_), columns_, place.index, corners);
+      values[p] = mix(mix(corners[0][0], corners[0][1], place.right),
+                      mix(corners[1][0], corners[1][1], place.right), place.down);
     }
     return values;
+  }
+
+  template <int Planes>
+  LOCKON_INLINE Tuple<Float, Planes> at(Float x, Float y) const {
+    Place place;
+    find(x, y, place);
+    return at<Planes>(place);
   }
 
   /// The value of `plane` that is nearest to that position.

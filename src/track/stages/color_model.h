@@ -32,7 +32,7 @@ LOCKON_STAGE void map_colors(Crew crew, const Context& c, bool known) {
 
 /// The mean likelihood in a box of `extent` cells at each shift, laid out as a response, into
 /// `means`.
-LOCKON_STAGE void pool_likelihood(Team team, const Workspace& work, Vector extent, float* means) {
+LOCKON_STAGE void pool_likelihood(Team team, const Workspace& work, Vector2 extent, float* means) {
   const Grid grid = work.samples.grid;
   auto* a = team.scratch<float>(2 * grid.cells());
   auto* b = team.scratch<float>(2 * grid.cells());
@@ -65,7 +65,7 @@ class MapView {
   LOCKON_INLINE MapView(const Context& c, const Pose& pose, float reach)
       : columns_(2 * c.grid().columns),
         center_((c.window.cells_to(pose.center) * 2) +
-                Vector{to_float(c.grid().columns) - 0.5F, to_float(c.grid().rows) - 0.5F}),
+                Vector2{to_float(c.grid().columns) - 0.5F, to_float(c.grid().rows) - 0.5F}),
         step_{length(c.window.across) / pose.size.x, length(c.window.down) / pose.size.y} {
     const auto row = [&](float v) {
       return to_int(clamp(center_.y + (v / step_.y) + 1, 0.0F, to_float(2 * c.grid().rows)));
@@ -86,8 +86,8 @@ class MapView {
 
  private:
   int columns_;
-  Vector center_;
-  Vector step_;
+  Vector2 center_;
+  Vector2 step_;
   int first_;
   int rows_;
 };
@@ -99,7 +99,7 @@ LOCKON_STAGE void learn_colors(Team team, const Context& c, Pose pose, float rat
   auto* counts = team.scratch<int>(color_bins);
   team.for_each(color_bins, [&](int i) { store(counts + i, Int{}); });
   const float margin = mean_side(pose.size) * tuning::surroundings_width * 2;
-  const Vector outer{1 + (margin / pose.size.x), 1 + (margin / pose.size.y)};
+  const Vector2 outer{1 + (margin / pose.size.x), 1 + (margin / pose.size.y)};
   const float* bins = c.work.color_bins;
   const auto totals = MapView(c, pose, outer.y).sum<2>(team, [&](int i, Float u, Float v) {
     // The middle of the box counts most, since its corners are usually background.

@@ -12,7 +12,7 @@ namespace lockon::LOCKON_TARGET {
 
 /// One step for the first sample, whose `sums` hold its cross power with the filter. The target
 /// lies `shift` cells from its middle. The filter first shrinks to `keep`.
-LOCKON_STAGE void learn_confined(Crew crew, const Context& c, Vector shift, float inertia,
+LOCKON_STAGE void learn_confined(Crew crew, const Context& c, Vector2 shift, float inertia,
                                  float keep, float gain) {
   const Grid grid = c.grid();
   const Sample sample = c.work.samples[0];

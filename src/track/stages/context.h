@@ -20,7 +20,7 @@ struct Context {
   [[nodiscard]] LOCKON_INLINE TargetState& state() const { return job->state; }
   [[nodiscard]] LOCKON_INLINE Grid grid() const { return work.samples.grid; }
   [[nodiscard]] LOCKON_INLINE bool has_colors() const { return parameters().color.weight > 0; }
-  [[nodiscard]] LOCKON_INLINE Vector frame_size() const {
+  [[nodiscard]] LOCKON_INLINE Vector2 frame_size() const {
     return {to_float(job->source.width), to_float(job->source.height)};
   }
 };

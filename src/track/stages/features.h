@@ -41,20 +41,30 @@ LOCKON_STAGE void sample_windows(Crew crew, const Canvas& canvas, const Window* 
   });
 
   const int pixel_rows = cell_pixels * grid.rows;
-  crew.for_each(count * pixel_rows, grid.columns, [&](int row, int x) {
-    const int index = row / pixel_rows;
-    const int y = row % pixel_rows;
-    const Sampler& sampler = samplers[2 * index];
-    const Float down = row_from_middle(y, pixel_rows) * (1.0F / cell_pixels);
-    Float pixels[cell_pixels];
+  // A CPU finds several rows' places first, so that its loads need not wait for their addresses.
+  constexpr int run = lanes == 1 ? 1 : 4;
+  crew.for_each(count * pixel_rows / run, grid.columns, [&](int part, int x) {
+    const int index = part * run / pixel_rows;
+    const int top = part * run % pixel_rows;
+    const Sampler sampler = samplers[2 * index];
+    Sampler::Place places[run * cell_pixels];
     LOCKON_UNROLL
     for (int p = 0; p < cell_pixels; ++p) {
       const Float across = from_middle(x, grid.columns) + ((to_float(p) - 1.5F) / cell_pixels);
-      pixels[p] = sampler.at<1>(across, down)[0];
+      LOCKON_UNROLL
+      for (int y = 0; y < run; ++y) {
+        const Float down = row_from_middle(top + y, pixel_rows) * (1.0F / cell_pixels);
+        sampler.find(across, down, places[(y * cell_pixels) + p]);
+      }
     }
-    float* to = samples[index].patch + (y * cell_pixels * grid.columns) + x;
-    LOCKON_UNROLL
-    for (int p = 0; p < cell_pixels; ++p) store(to + (p * grid.columns), pixels[p]);
+    float* to = samples[index].patch + (top * cell_pixels * grid.columns) + x;
+#ifndef __CUDACC__
+    LOCKON_ROLLED
+#endif
+    for (const Sampler::Place& place : places) {
+      store(to, sampler.at<1>(place)[0]);
+      to += grid.columns;
+    }
   });
 }
 

@@ -12,7 +12,7 @@ namespace detail {
 /// `pose`, with a size and a place that the next frame can sample, and drawn a little toward its
 /// first aspect and toward upright.
 LOCKON_INLINE Pose restrain(Pose pose, const Context& c) {
-  const Vector first = c.state().first_size;
+  const Vector2 first = c.state().first_size;
   const float side = mean_side(pose.size);
   const float scale = clamp(side, min(tuning::least_side, mean_side(first)),
                             max(mean_side(c.frame_size()), mean_side(first))) /
@@ -20,7 +20,7 @@ LOCKON_INLINE Pose restrain(Pose pose, const Context& c) {
   const float aspect = logf(pose.size.x / pose.size.y * first.y / first.x) / 2;
   const float back = aspect - clamp(aspect * (1 - tuning::aspect_return), -1.0F, 1.0F);
   return {.center = inside(pose.center, c.frame_size()),
-          .size = pose.size * Vector{scale * expf(-back), scale * expf(back)},
+          .size = pose.size * Vector2{scale * expf(-back), scale * expf(back)},
           .angle = pose.angle - (tuning::angle_return * sinf(pose.angle))};
 }
 
@@ -35,7 +35,7 @@ struct Candidate {
   float score;
 };
 
-LOCKON_STAGE void examine(Crew crew, const Context& c, Found found, Vector expected,
+LOCKON_STAGE void examine(Crew crew, const Context& c, Found found, Vector2 expected,
                           Candidate& it) {
   ShapeFit fit{found.pose};
   if (c.parameters().shape.enabled) {
@@ -52,7 +52,7 @@ LOCKON_STAGE void examine(Crew crew, const Context& c, Found found, Vector expec
   crew.synchronize();  // What other teams may still be reading is about to change.
 }
 
-LOCKON_INLINE void miss(TargetState& state, const Candidate& it, Vector expected) {
+LOCKON_INLINE void miss(TargetState& state, const Candidate& it, Vector2 expected) {
   state.rival = next_rival(it.odds, state);
   state.lost_frames = min(state.lost_frames + 1, most_frames);
   state.pose.center = expected;
@@ -63,9 +63,9 @@ LOCKON_INLINE void miss(TargetState& state, const Candidate& it, Vector expected
 LOCKON_INLINE void accept(TargetState& state, const Candidate& it, const Context& c) {
   const Pose pose = restrain(
       c.has_colors() ? fit_blob(it.pose, it.blob, state.first_blob, 1 - it.sameness) : it.pose, c);
-  const Vector moved = (pose.center - state.pose.center) * (1 / c.job->frames);
+  const Vector2 moved = (pose.center - state.pose.center) * (1 / c.job->frames);
   state.velocity = state.lost_frames > 0
-                       ? Vector{}
+                       ? Vector2{}
                        : state.velocity + ((moved - state.velocity) * tuning::velocity_rate);
   state.spin = mix(state.spin, pose.angle - state.pose.angle, tuning::spin_rate);
   state.pose = pose;
@@ -86,8 +86,8 @@ LOCKON_STAGE void follow_target(Crew crew, Context& c) {
   TargetState& state = c.state();
   auto& candidate = *crew.team().scratch<detail::Candidate>(1);
   const bool was_lost = state.lost_frames > 0;
-  const Vector way = state.velocity * (c.job->frames * (was_lost ? 1 : tuning::velocity_trust));
-  const Vector expected = inside(state.pose.center + way, c.frame_size());
+  const Vector2 way = state.velocity * (c.job->frames * (was_lost ? 1 : tuning::velocity_trust));
+  const Vector2 expected = inside(state.pose.center + way, c.frame_size());
   // A shaking camera makes velocity a poor guide, so it moves only a lost target's window.
   const Pose guess{.center = was_lost ? expected : state.pose.center,
                    .size = state.pose.size,

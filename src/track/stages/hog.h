@@ -6,6 +6,7 @@
 // pixel of every cell, then the second of every cell, and so on.
 
 #include "exec/crew.h"
+#include "features/orientation_bins.h"
 #include "track/stages/pose.h"
 
 namespace lockon::LOCKON_TARGET {
@@ -17,9 +18,11 @@ LOCKON_INLINE constexpr float tent(int i) {
 }
 
 /// The histograms of a band of rows of cells from `first_row`, and their energy. With 18 bins
-/// opposite gradients differ, and with 9 they do not.
+/// opposite gradients differ, and with 9 they do not. If it `follows` the band above in the same
+/// scratch, it takes over the gradients that both need.
 template <int Bins, class Columns>
-LOCKON_STAGE void bin_gradients(Team team, Sample sample, int rows, Columns known, int first_row) {
+LOCKON_INLINE void bin_band(Team team, Sample sample, int rows, Columns known, int first_row,
+                            bool follows) {
   const int columns = known;
   const Grid grid{.rows = rows, .columns = columns};
   const int band = hog_band(grid);
@@ -29,8 +32,16 @@ LOCKON_STAGE void bin_gradients(Team team, Sample sample, int rows, Columns know
   auto* bins = team.scratch<float>(pixel_rows * width);
   auto* pooled = team.scratch<float>(band * Bins * width);
 
+  const int kept = follows ? cell_pixels : 0;
+  if (follows) {
+    team.for_each(kept * width, [=](int i) {
+      store(magnitudes + i, load(magnitudes + (cell_pixels * band * width) + i));
+      store(bins + i, load(bins + (cell_pixels * band * width) + i));
+    });
+  }
   const int last_row = (cell_pixels * grid.rows) - 1;
-  team.for_each(pixel_rows, columns, [=](int row, int x) {
+  team.for_each(pixel_rows - kept, columns, [=](int next, int x) {
+    const int row = kept + next;
     const int y = (cell_pixels * first_row) - 2 + row;
     const float inside = y > 0 && y < last_row ? 0.5F : 0;
     const float* here = sample.patch + (clamp(y, 1, last_row - 1) * width) + x;
@@ -41,42 +52,36 @@ LOCKON_STAGE void bin_gradients(Team team, Sample sample, int rows, Columns know
       dx[p] = load(p == 3 ? here + 1 : here + ((p + 1) * columns)) -
               load(p == 0 ? here + (3 * columns) - 1 : here + ((p - 1) * columns));
       dy[p] = load(here + (p * columns) + width) - load(here + (p * columns) - width);
+      if (p == 0 || p == 3) {
+        const auto border = lane_index() + x == (p == 0 ? 0 : columns - 1);
+        dx[p] = border ? 0.0F : dx[p];
+        dy[p] = border ? 0.0F : dy[p];
+      }
     }
     LOCKON_UNROLL
     for (int p = 0; p < 4; ++p) {
-      Float magnitude = sqrt(square(dx[p]) + square(dy[p])) * inside;
-      if (p == 0 || p == 3) {
-        magnitude = lane_index() + x == (p == 0 ? 0 : columns - 1) ? 0.0F : magnitude;
-      }
-      const Float turn = direction(dx[p], dy[p]) * 18;
-      const Float bin = Bins == 18 ? turn : (turn < 9 ? turn : turn - 9);
-      store(magnitudes + (row * width) + (p * columns) + x, magnitude);
-      store(bins + (row * width) + (p * columns) + x, bin);
+      const int at = (row * width) + (p * columns) + x;
+      store(magnitudes + at, sqrt(square(dx[p]) + square(dy[p])) * inside);
+      store(bins + at, place_among_bins(dx[p], dy[p], Bins, Bins == 18));
     }
   });
 
-  // A pixel is shared between two neighboring bins: always one even and one odd.
   team.for_each(band, width, [=](int row, int x) {
-    Float sums[Bins + 1] = {};
+    Float places[8];
+    Float weights[8];
     LOCKON_UNROLL
     for (int i = 0; i < 8; ++i) {
       const int at = (((cell_pixels * row) + i) * width) + x;
-      const Float half = load(bins + at) * 0.5F;
-      const Float odd = floor(half);
-      const Float even = floor(half + 0.5F);
-      const Float magnitude = load(magnitudes + at) * tent(i);
-      const Float to_odd = abs(half - even) * (magnitude + magnitude);
-      const Float to_even = magnitude - to_odd;
-      LOCKON_UNROLL
-      for (int b = 0; b <= Bins; ++b) {
-        sums[b] = (b % 2 == 0 ? even : odd) == to_float(b / 2)
-                      ? sums[b] + (b % 2 == 0 ? to_even : to_odd)
-                      : sums[b];
-      }
+      places[i] = load(bins + at);
+      weights[i] = load(magnitudes + at) * tent(i);
     }
-    sums[0] += sums[Bins];
+    BinSums<Bins> sums;
+    sums.add(places, weights);
     LOCKON_UNROLL
-    for (int b = 0; b < Bins; ++b) store(pooled + (((row * Bins) + b) * width) + x, sums[b]);
+    for (int b = 0; b < Bins; ++b) {
+      store(pooled + (((row * Bins) + b) * width) + x,
+            b == 0 ? sums.share(0) + sums.share(Bins) : sums.share(b));
+    }
   });
 
   team.for_each(band, columns, [=](int row, int x) {
@@ -97,6 +102,19 @@ LOCKON_STAGE void bin_gradients(Team team, Sample sample, int rows, Columns know
     for (int b = 0; b < 9; ++b) energy += square(Bins == 9 ? pool(b) : pool(b) + pool(b + 9));
     store(sample.energy + cell, energy);
   });
+}
+
+/// A GPU's team takes one band, and a CPU's all.
+LOCKON_INLINE int bands_together(const Grid& grid) {
+  return lanes == 1 ? 1 : grid.rows / hog_band(grid);
+}
+
+template <int Bins, class Columns>
+LOCKON_STAGE void bin_gradients(Team team, Sample sample, int rows, Columns columns,
+                                int first_row) {
+  const Grid grid{.rows = rows, .columns = columns};
+  for (int i = 0; i < bands_together(grid); ++i)
+    bin_band<Bins>(team, sample, rows, columns, first_row + (i * hog_band(grid)), i > 0);
 }
 
 /// Replaces the histogram of the cells at (x, y) by their features.
@@ -152,7 +170,7 @@ LOCKON_STAGE void compute_hog(Crew crew, Samples samples, int count) {
   const int channels = samples.features.gradient_channels;
   const bool signs = channels != 9;
   const int band = hog_band(grid);
-  const int bands = grid.rows / band;
+  const int bands = grid.rows / band / detail::bands_together(grid);
   crew.for_each_team(count * bands, [&](Team team, int task) {
     const Sample sample = samples[task / bands];
     specialize<16, 32>(grid.columns, [&](auto columns) {

@@ -19,7 +19,7 @@ LOCKON_STAGE void sample_pose(Crew crew, Context& c) {
 }
 
 /// The target's size in the window's cells.
-LOCKON_INLINE Vector choose_extent(const WindowParameters& p, Grid grid, Vector size) {
+LOCKON_INLINE Vector2 choose_extent(const WindowParameters& p, Grid grid, Vector2 size) {
   const float stretch = clamp(powf(size.x / size.y, p.squareness / 2), 1 / tuning::most_stretch,
                               tuning::most_stretch);
   const auto extent = [&](int cells, float side, float ratio) {

@@ -10,7 +10,7 @@ namespace lockon::LOCKON_TARGET {
 
 /// The top of a response.
 struct Peak {
-  Vector cells;  ///< From the middle of the window.
+  Vector2 cells;  ///< From the middle of the window.
   float value;
   float filter;  ///< The filter's part in `value`.
 };
@@ -72,12 +72,12 @@ LOCKON_STAGE Peak find_peak(Team team, const Context& c, const Samples& samples,
   const int right = x + 1 == grid.columns ? best - x : best + 1;
   const int up = y == 0 ? best + grid.cells() - grid.columns : best - grid.columns;
   const int down = y + 1 == grid.rows ? x : best + grid.columns;
-  const Vector between{vertex(total[left], total[best], total[right]),
-                       vertex(total[up], total[best], total[down])};
-  const Vector slope{filtered[right] - filtered[left], filtered[down] - filtered[up]};
+  const Vector2 between{vertex(total[left], total[best], total[right]),
+                        vertex(total[up], total[best], total[down])};
+  const Vector2 slope{filtered[right] - filtered[left], filtered[down] - filtered[up]};
   const float lift = dot(between, slope) / 4;
   return {
-      .cells = Vector{to_float(x - (grid.columns / 2)), to_float(y - (grid.rows / 2))} + between,
+      .cells = Vector2{to_float(x - (grid.columns / 2)), to_float(y - (grid.rows / 2))} + between,
       .value = total[best] + lift,
       .filter = filtered[best] + lift};
 }
@@ -130,11 +130,12 @@ LOCKON_STAGE void describe_windows(Crew crew, const Context& c, const Window* wi
     crew.aside().for_each(count * grid.rows, grid.columns, [&](int row, int x) {
       const int y = row % grid.rows;
       Float sum{};
-      for (int i = 0; i < 2 && weight > 0; ++i) {
-        Float pair[2];
-        gather_pair(likelihood + (((2 * y) + i) * 2 * grid.columns), (lane_index() + x) * 2,
-                    pair[0], pair[1]);
-        sum += pair[0] + pair[1];
+      if (weight > 0) {
+        Float four[2][2];
+        int indices[lanes];
+        store(indices, (lane_index() + x) * 2);
+        gather_pairs(likelihood + (4 * y * grid.columns), 2 * grid.columns, indices, four);
+        sum = (four[0][0] + four[0][1]) + (four[1][0] + four[1][1]);
       }
       store(samples[row / grid.rows].channels + (used * grid.pitch()) + (y * grid.columns) + x,
             ((sum * 0.25F) - tuning::likelihood_level) * weight);

@@ -9,9 +9,9 @@ namespace lockon::LOCKON_TARGET {
 namespace detail {
 
 /// The place most like the target in color, within `zoom` times the usual window.
-LOCKON_STAGE Vector propose_by_color(Crew crew, Context& c, Pose pose, float zoom) {
+LOCKON_STAGE Vector2 propose_by_color(Crew crew, Context& c, Pose pose, float zoom) {
   const Grid grid = c.grid();
-  const Vector extent = c.state().extent * (1 / zoom);
+  const Vector2 extent = c.state().extent * (1 / zoom);
   look_at(crew, c, {pose.center, pose.size * zoom, pose.angle}, false);
   map_colors(crew, c, true);
   Team team = crew.team();
@@ -32,17 +32,17 @@ LOCKON_STAGE Vector propose_by_color(Crew crew, Context& c, Pose pose, float zoo
 }
 
 /// Point `n` of a sequence that spreads evenly over a disc, more densely toward its middle.
-LOCKON_INLINE Vector scatter(int n) {
+LOCKON_INLINE Vector2 scatter(int n) {
   const auto fraction = [&](unsigned step) {
     return to_float(static_cast<int>((static_cast<unsigned>(n) * step) >> 8)) / (1 << 24);
   };
   const float angle = 2 * pi * (fraction(0xC13FA9A9U) - 0.5F);
-  return Vector{cosf(angle), sinf(angle)} * powf(fraction(0x91E10DA5U), tuning::crowding);
+  return Vector2{cosf(angle), sinf(angle)} * powf(fraction(0x91E10DA5U), tuning::crowding);
 }
 
 }  // namespace detail
 
-LOCKON_INLINE Vector inside(Vector point, Vector size) {
+LOCKON_INLINE Vector2 inside(Vector2 point, Vector2 size) {
   return {clamp(point.x, 0.0F, size.x), clamp(point.y, 0.0F, size.y)};
 }
 
@@ -64,7 +64,7 @@ LOCKON_STAGE Found search(Crew crew, Context& c, Pose guess, Found home) {
       const float zoom = min(tuning::first_zoom + (0.6F * reach / side), tuning::most_zoom);
       pose.center = detail::propose_by_color(crew, c, guess, zoom);
     } else {
-      const Vector way = detail::scatter((state.lost_frames * windows) + i);
+      const Vector2 way = detail::scatter((state.lost_frames * windows) + i);
       pose.center =
           guess.center + (way * (reach + (side * tuning::least_reach / max(length(way), 0.01F))));
     }

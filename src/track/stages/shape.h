@@ -25,7 +25,7 @@ struct ShapeFit {
 namespace detail {
 
 /// The target's size in the cells of the shape's sample.
-LOCKON_INLINE Vector shape_extent(const TargetState& state) {
+LOCKON_INLINE Vector2 shape_extent(const TargetState& state) {
   const float stretch = sqrt(sqrt(state.extent.x / state.extent.y));
   return {min(tuning::shape_cells * stretch, tuning::shape_most_cells),
           min(tuning::shape_cells / stretch, tuning::shape_most_cells)};
@@ -167,7 +167,7 @@ LOCKON_STAGE void sample_shape(Crew crew, const Context& c, Pose pose) {
 
 /// Corrects `pose`, at which the shape was sampled.
 LOCKON_STAGE ShapeFit fit_shape(Team team, const Context& c, Pose pose) {
-  const Vector extent = detail::shape_extent(c.state());
+  const Vector2 extent = detail::shape_extent(c.state());
   const Window window = window_of(pose, extent);
   const float tall = (pose.size.y * extent.x) / (pose.size.x * extent.y);
   const FeatureParameters features = c.parameters().features;
@@ -199,9 +199,9 @@ LOCKON_STAGE ShapeFit fit_shape(Team team, const Context& c, Pose pose) {
   const float lead =
       (correlation(2) - tuning::alike_match) / (tuning::same_match - tuning::alike_match);
   const float sameness = p.anchor > 0 ? clamp(lead, 0.0F, 1.0F) : 0;
-  return {.pose = {.center = window.at(Vector{bounded(step[0], 1), bounded(step[1], 1)} *
+  return {.pose = {.center = window.at(Vector2{bounded(step[0], 1), bounded(step[1], 1)} *
                                        mix(tuning::shape_shift, 1.0F, sameness)),
-                   .size = pose.size * Vector{expf(scale + aspect), expf(scale - aspect)},
+                   .size = pose.size * Vector2{expf(scale + aspect), expf(scale - aspect)},
                    .angle = pose.angle + bounded(step[4] * p.angle_gain * trust, 0.25F)},
           .match = {.recent = correlation(1), .first = correlation(2)},
           .sameness = sameness};

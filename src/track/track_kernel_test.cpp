@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <format>
+#include <random>
 
 #include "lockon/tracker.h"
 #include "testing/scene.h"
@@ -53,20 +54,26 @@ class Stages : public ::testing::TestWithParam<exec::Target> {
 
   /// Starts a target of `side` pixels in the middle of `image`.
   void start(const TrackerParameters& chosen, const Image& image, float side) {
+    const Vector2 center{image.view().width / 2.0F, image.view().height / 2.0F};
+    start(chosen, image, {.center = center, .size = {side, side}}, GetParam());
+  }
+
+  void start(const TrackerParameters& chosen, const ImageView& image, Pose pose,
+             exec::Target target) {
     p = chosen;
     cells = p.window.fit_width / 4;
-    state = {.pose = {.center = {image.view().width / 2.0F, image.view().height / 2.0F},
-                      .size = {side, side}}};
+    state = {.pose = pose};
     memory.assign(model_bytes(p) / sizeof(float), 0);
     Arena arena(memory.data());
     model = lay_out_model(arena, p);
-    run(image, true, GetParam());
+    run(image, true, target);
   }
 
-  void run(const Image& image, bool first, exec::Target target) {
+  void run(const ImageView& image, bool first, exec::Target target) {
     JobBatch batch{exec::Executor(target)};
     const Device device = batch.stream().device();
-    const Image frame = copy_to(image, device);
+    const Image copy = copy_to(image, device);
+    const ImageView frame = device.is_cuda() ? copy.view() : image;
     const Buffer planes(device, model_bytes(p));
     copy_bytes(memory.data(), planes.data(), planes.size(), batch.stream());
     batch.begin(1);
@@ -251,6 +258,34 @@ TEST_P(Stages, FinePatternsDoNotAliasAt4K) {
     for (int i = 0; i < shape_grid.cells(); ++i) {
       ASSERT_NEAR((luma[i] / p.features.luma_weight) + 0.5, 1.0 / period, 0.2) << period;
     }
+  }
+}
+
+TEST_P(Stages, AnyScaleAndLayoutIsSampledAsOnTheScalarExecutor) {
+  std::mt19937 random(3);
+  const auto between = [&](int low, int high) {
+    return std::uniform_int_distribution(low, high)(random);
+  };
+  for (int round = 0; round < 36; ++round) {
+    const int width = between(2, std::array{24, 400, 9000}.at(round % 3));
+    const int height = between(8, 120);
+    const Image image(width, height, between(3, 4));
+    for (int y = 0; y < height; ++y) {
+      for (std::uint8_t& value : std::span(image.view().at(0, y), width * image.view().channels))
+        value = between(0, 255);
+    }
+    const ImageView view = round % 4 == 0 ? image.view().flipped_horizontally() : image.view();
+    const auto up_to = [&](int high) { return static_cast<float>(between(2, high)); };
+    const Pose pose{.center = {up_to(width), up_to(height)}, .size = {up_to(width), up_to(400)}};
+    const auto colors = [&](exec::Target target) {
+      start({}, view, pose, target);
+      const float* first = model.first_template + (18 * shape_grid.pitch());
+      return std::vector(first, first + (3 * shape_grid.pitch()));
+    };
+    const std::vector<float> expected = colors(exec::Target::scalar);
+    const std::vector<float> found = colors(GetParam());
+    for (std::size_t i = 0; i < found.size(); ++i)
+      ASSERT_NEAR(found[i], expected[i], 0.02) << "round " << round << ", value " << i;
   }
 }
 

@@ -160,3 +160,15 @@ def test_split_and_merge(on):
         parts = on(lockon.split, image)
         assert_same(np.dstack(parts), np.atleast_3d(image))
         assert_same(on(lambda *parts, **out: lockon.merge(parts, **out), *parts), image)
+
+
+def test_mirrored_and_transposed_views_are_copied(on):
+    for dtype in ["uint8", "uint16", "float32", "float64"]:
+        for channels in range(1, 5):
+            for size in [(1, 1), (2, 3), (16, 32), (on.between(17, 150), on.between(33, 150))]:
+                image = on.image(dtype, channels, size)
+                views = [lambda a: a.swapaxes(0, 1)]
+                if on.xp is np:  # CuPy cannot export a negative stride.
+                    views += [np.fliplr, np.rot90, lambda a: np.rot90(a, -1)]
+                for view in views:
+                    assert_same(on.get(lockon.copy_masked(view(on.put(image)), None)), view(image))

@@ -167,6 +167,24 @@ struct Xyz {
   }
 };
 
+/// What HSV and HLS need to know of a color.
+template <class V>
+struct Spread {
+  V top;
+  V chroma;
+  V sum;   ///< Of the largest channel and the least.
+  V turn;  ///< Hue in sixths of a turn, from -1 to 5, times chroma.
+
+  LOCKON_INLINE static Spread of(V r, V g, V b) {
+    const V top = max(max(r, g), b);
+    const V bottom = min(min(r, g), b);
+    const V chroma = top - bottom;
+    const V from_green = b - r + (2 * chroma);
+    const V from_blue = r - g + (4 * chroma);
+    return {top, chroma, top + bottom, top == r ? g - b : (top == g ? from_green : from_blue)};
+  }
+};
+
 /// HSV, or with `Lightness` HLS.
 template <class T, bool Lightness>
 struct Hue {
@@ -193,14 +211,14 @@ struct Hue {
   }
 
   [[nodiscard]] LOCKON_INLINE Pixel<T, 3> encode(const Color<T>& c) const {
-    const Level top = max(max(c.r, c.g), c.b);
-    const Level bottom = min(min(c.r, c.g), c.b);
-    const Level chroma = top - bottom;
-    // Hue in sixths of a turn, from -1 to 5, times chroma.
-    const Level from_green = c.b - c.r + (2 * chroma);
-    const Level from_blue = c.r - c.g + (4 * chroma);
-    const Float turn = to_real(top == c.r ? c.g - c.b : (top == c.g ? from_green : from_blue));
-    const Float sum = to_real(top + bottom);
+    return encode(Spread<Level>::of(c.r, c.g, c.b));
+  }
+
+  [[nodiscard]] LOCKON_INLINE Pixel<T, 3> encode(const Spread<Level>& spread) const {
+    const Level top = spread.top;
+    const Float chroma = to_real(spread.chroma);
+    const Float turn = to_real(spread.turn);
+    const Float sum = to_real(spread.sum);
     if constexpr (is_real<T>) {
       const Float hue = turn * quotient(splat(sector), max(chroma, 1e-30F));
       const Float angle = hue < 0 ? hue + (6 * sector) : hue;
@@ -210,15 +228,15 @@ struct Hue {
           {chroma <= FLT_EPSILON ? 0 : angle, sum * 0.5F, chroma <= FLT_EPSILON ? 0 : saturation}};
     } else {
       // OpenCV multiplies by reciprocals that are rounded to 12 bits. Every step here is exact.
-      const auto scaled = [](Float value, float numerator, Int divisor) {
-        const Float ratio = quotient(splat(numerator), to_float(max(divisor, 1)));
+      const auto scaled = [](Float value, float numerator, Float divisor) {
+        const Float ratio = quotient(splat(numerator), max(divisor, 1.0F));
         return round_small((value * ((ratio + 2048) - 2048)) + 0x1p-13F);
       };
       const Int hue = scaled(turn, sector, chroma);
       const Int angle = hue + ((hue >> 31) & round_small(6 * sector));
-      if constexpr (!Lightness) return {{angle, scaled(to_float(chroma), one, top), top}};
+      if constexpr (!Lightness) return {{angle, scaled(chroma, one, to_float(top)), top}};
       return {{angle, round_small(sum * 0.5F),
-               round_small(quotient(to_float(chroma) * one, max(min(sum, 510 - sum), 1.0F)))}};
+               round_small(quotient(chroma * one, max(min(sum, 510 - sum), 1.0F)))}};
     }
   }
 };

@@ -60,6 +60,43 @@ struct Recode<Rgb<T, 1>, Rgb<T, 4>> {
     store_vector(out, Vector<Whole>(repeated) | (~Whole{} << (24 * size)));
   }
 };
+
+/// Bytes are parted and joined a whole vector at a time, and compared in 16 bits.
+template <bool Lightness>
+struct Recode<Rgb<u8, 3>, coding::Hue<u8, Lightness>> {
+  static constexpr int pixels = per_vector<u8>;
+  Rgb<u8, 3> from;
+  coding::Hue<u8, Lightness> to;
+
+  template <int Half>
+  [[nodiscard]] LOCKON_INLINE Tuple<Vector<s16>, 3> recode_half(
+      const u8 (&planes)[3][pixels]) const {
+    const auto channel = [&](int c) {
+      return Vector<s16>(unpack<Half>(load_vector<Vector<u8>>(planes[c]), Vector<u8>{}));
+    };
+    const auto all = coding::Spread<Vector<s16>>::of(channel(from.red_first ? 0 : 2), channel(1),
+                                                     channel(from.red_first ? 2 : 0));
+    const auto encode = [&]<int Part>(Fixed<Part>) {
+      const auto wide = [](Vector<s16> v) { return Int(unpack<Part>(v, Vector<s16>{})); };
+      return to.encode(coding::Spread<Int>{wide(all.top), wide(all.chroma), wide(all.sum),
+                                           Int(unpack<Part>(all.turn, all.turn >> 15))});
+    };
+    const Pixel<u8, 3> low = encode(Fixed<0>{});
+    const Pixel<u8, 3> high = encode(Fixed<1>{});
+    return {{pack_halves(low[0], high[0]), pack_halves(low[1], high[1]),
+             Lightness ? pack_halves(low[2], high[2]) : all.top}};
+  }
+
+  LOCKON_INLINE void operator()(const u8* in, u8* out) const {
+    u8 planes[3][pixels];
+    split_triples(in, planes[0], planes[1], planes[2]);
+    const Tuple<Vector<s16>, 3> low = recode_half<0>(planes);
+    const Tuple<Vector<s16>, 3> high = recode_half<1>(planes);
+    LOCKON_UNROLL
+    for (int c = 0; c < 3; ++c) store_vector(planes[c], pack_bytes(low[c], high[c]));
+    merge_triples(out, planes[0], planes[1], planes[2]);
+  }
+};
 #endif
 
 template <class From, class To>

@@ -110,9 +110,9 @@ LOCKON_INLINE Float direction(Float x, Float y) {
       t *
       (0.15913367F +
        (tt * (-0.05256960F + (tt * (0.02867309F + (tt * (-0.01355281F + (tt * 0.00331748F))))))));
-  turns = ay > ax ? 0.25F - turns : turns;
-  turns = x < 0 ? 0.5F - turns : turns;
-  return y < 0 ? 1 - turns : turns;
+  turns = abs((ay > ax ? 0.25F : Float{}) - turns);
+  turns = abs((x < 0 ? 0.5F : Float{}) - turns);
+  return abs((y < 0 ? 1 : Float{}) - turns);
 }
 
 template <int Value>

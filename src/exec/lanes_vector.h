@@ -33,18 +33,24 @@ LOCKON_INLINE Vector make(const Each& each, std::integer_sequence<int, Lane...> 
   return Vector{each(Lane)...};
 }
 
-/// Lanes `First`, `First + 2` ... of `a` followed by `b`.
-template <int First, int... Lane>
-LOCKON_INLINE Float alternate(Float a, Float b, std::integer_sequence<int, Lane...> /*lanes*/) {
-  return __builtin_shufflevector(a, b, (First + (2 * Lane))...);
-}
-
-/// Likewise within each four lanes.
+/// Lanes `First`, `First + 2` ... of `a` followed by `b`, within each four lanes.
 template <int First, int... Lane>
 LOCKON_INLINE Float alternate_in_fours(Float a, Float b,
                                        std::integer_sequence<int, Lane...> /*lanes*/) {
   return __builtin_shufflevector(
       a, b, ((Lane % 4 / 2 * LOCKON_LANES) + (Lane / 4 * 4) + (Lane % 2 * 2) + First)...);
+}
+
+/// The same over whole vectors.
+template <int First, int... Lane>
+LOCKON_INLINE Float alternate(Float a, Float b,
+                              [[maybe_unused]] std::integer_sequence<int, Lane...> order) {
+#if LOCKON_LANES == 8
+  return Float(
+      _mm256_permute4x64_pd(__m256d(settled(alternate_in_fours<First>(a, b, order))), 0xd8));
+#else
+  return __builtin_shufflevector(a, b, (First + (2 * Lane))...);
+#endif
 }
 
 /// Half `Half` of `a` interleaved with the same half of `b`, within each `Group` lanes.

@@ -15,9 +15,9 @@ using namespace resizing;
 
 template <class T, Interpolation Kind>
 void start(const ResizeJob& job, const Stream& stream) {
-  const auto axis = [](int from, int to) {
+  const auto axis = [&](int from, int to) {
     const double step = 1 / (static_cast<double>(to) / from);  // Rounded as in OpenCV.
-    return ResizeAxis{step, from, static_cast<float>(1 / step)};
+    return ResizeAxis{step, from, static_cast<float>(1 / step), job.interpolation == area};
   };
   Plan plan{
       job.from, job.to, axis(job.from.width, job.to.width), axis(job.from.height, job.to.height),
@@ -87,7 +87,8 @@ void run_resize(const ResizeJob& job, const Stream& stream) {
   const bool half = job.from.width == 2 * job.to.width && job.from.height == 2 * job.to.height;
   if (half && job.from.depth == Depth::u8) return halve(job, stream);
   with_depth<u8, u16, s16, float>(job.from.depth, [&]<class T>(T) {
-    if (job.interpolation == linear) return start<T, linear>(job, stream);
+    const bool grows = job.to.width >= job.from.width && job.to.height >= job.from.height;
+    if (job.interpolation == linear || grows) return start<T, linear>(job, stream);
     start<T, area>(job, stream);
   });
 }

@@ -22,12 +22,14 @@ struct ResizeAxis {
   double step;  // Source pixels for each new one.
   int size;
   float middle;
+  bool by_area;  // Means over areas that are at most one pixel are blends of two, like linear ones.
 
   template <Interpolation Kind>
   [[nodiscard]] LOCKON_INLINE Taps taps(int index) const {
     if constexpr (Kind == nearest) {
       return {min(static_cast<int>(index * step), size - 1), 1, 1, 0};
     } else if constexpr (Kind == linear) {
+      if (by_area) return taps<area>(index);
       const double place = clamp(((index + 0.5) * step) - 0.5, 0.0, size - 1.0);
       const int first = static_cast<int>(place);
       const auto share = static_cast<float>(place - first);
@@ -40,7 +42,7 @@ struct ResizeAxis {
       const int last = clamp(static_cast<int>(end - slack), first, size - 1);
       return {first, last - first + 1,
               last == first ? 1 : static_cast<float>(first + 1 - start) * middle,
-              static_cast<float>(end - last) * middle};
+              last == first ? 0 : static_cast<float>(end - last) * middle};
     }
   }
 

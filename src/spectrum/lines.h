@@ -30,9 +30,9 @@ struct Transform {
   bool factor(int size) {
     smooth = size;
     passes = 0;
-    for (const int radix : {8, 4, 2, 7, 5, 3}) {
-      // Two passes of 4 are quicker than one of 8 and one of 2.
-      while (size % radix == 0 && !(radix == 8 && size % 32 == 16)) {
+    for (const int radix : {8, 6, 4, 2, 7, 5, 3}) {
+      // Two passes of 4 are quicker than one of 8 and one of 2, unless a 3 joins that 2.
+      while (size % radix == 0 && !(radix == 8 && size % 32 == 16 && size % 3 != 0)) {
         radices[passes++] = radix;
         size /= radix;
       }
@@ -212,6 +212,7 @@ LOCKON_STAGE void run_passes(Team team, const Transform& plan, Lines lines) {
   for (int pass = 0, span = 1; pass < plan.passes; span *= plan.radices[pass++]) {
     const int radix = plan.radices[pass];
     if (radix == 8) merge<8>(team, plan, lines, span);
+    if (radix == 6) merge<6>(team, plan, lines, span);
     if (radix == 4) merge<4>(team, plan, lines, span);
     if (radix == 2) merge<2>(team, plan, lines, span);
     if (radix == 3) merge<3>(team, plan, lines, span);

@@ -324,7 +324,8 @@ LOCKON_INLINE Float permute(Float values, Int index) {
 #elif LOCKON_LANES == 8
   return _mm256_permutevar8x32_ps(values, __m256i(index));
 #else
-  return __builtin_shuffle(values, index);
+  const Int bytes = ((index & 3) * 0x04040404) + 0x03020100;
+  return Float(pick_in_sixteens(Vector<u8>(values), Vector<u8>(bytes)));
 #endif
 }
 

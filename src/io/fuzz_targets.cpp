@@ -54,7 +54,8 @@ void parse_ground_truth(std::string_view bytes) {
 void parse_mot(std::string_view bytes) {
   const DetectionFile detections(as_file(bytes));
   std::vector<IdentifiedBox> found;
-  for (const Detection& detection : detections.in_frame(0).value_or(std::span<const Detection>())) {
+  const std::span first = detections.in_frame(0).value_or(std::span<const Detection>());
+  for (const Detection& detection : first) {
     expect(detection.box.width >= 0 && std::isfinite(detection.score));
     found.push_back({.id = static_cast<int>(found.size()), .box = detection.box});
   }

@@ -36,7 +36,8 @@ Source FrameMirror::bring(Source source, Device from, const Stream& stream) {
   const std::span channels(source.channels, source.channel_count);
   std::array<Extent, 3> all;
   std::ranges::transform(channels, all.begin(), extent_of);
-  std::ranges::sort(std::span(all).first(channels.size()), {}, &Extent::begin);
+  if (channels.size() == all.size())
+    std::ranges::sort(all, {}, &Extent::begin);  // Or there is one.
   std::size_t count = 1;
   for (std::size_t i = 1; i < channels.size(); ++i) {
     Extent& last = all[count - 1];

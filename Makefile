@@ -5,7 +5,7 @@
 #   make test               run the tests
 #   make test-integrations  test with Ray, PyTorch and the toolkits, as a wheel, and in C++ projects
 #   make test-sanitized     run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
-#   make test-arm           build for aarch64, and run the C++ tests under qemu
+#   make test-arm           build for aarch64, and run the C++ and the operators' tests under qemu
 #   make lint               check the formatting, and run the linters
 #   make format             apply the formatting
 #   make bench              time lockon beside OpenCV, on the demo or on DATA=folder
@@ -80,10 +80,12 @@ test-arm:
 	@$(SETUP) build arm
 	@$(RUN) LOCKON_TOOLS=$(abspath $(TOOLS)) cmake -S . -B $(BUILD)-arm --log-level=WARNING \
 	  --toolchain cmake/aarch64.cmake -DCMAKE_UNITY_BUILD=ON -DLOCKON_CUDA=OFF -DLOCKON_FFMPEG=OFF \
-	  $(CMAKE_FLAGS)
+	  -DLOCKON_PYTHON=ON $(CMAKE_FLAGS)
 	@$(RUN) cmake --build $(BUILD)-arm --parallel $(JOBS)
 	@# qemu itself fails when the child of a fork starts a thread.
 	@$(RUN) GTEST_BRIEF=1 GTEST_FILTER='-*Fork*' ctest --test-dir $(BUILD)-arm --verbose --no-tests=error
+	@LOCKON_BUILD=$(BUILD)-arm qemu-aarch64 -cpu cortex-a72 -L $(TOOLS)/arm-root \
+	  $(abspath $(TOOLS))/arm-root/usr/bin/python3 -m pytest python/tests/operators -k 'not scalar'
 
 lint:
 	@$(SETUP) build test lint

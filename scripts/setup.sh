@@ -159,15 +159,23 @@ if wanted arm; then
   apt_install qemu-user mmdebstrap
   [[ -e $tools/arm-gcc/bin/aarch64-conda-linux-gnu-g++ ]] ||
     conda_install arm-gcc 'gxx_impl_linux-aarch64>=15'
-  if [[ ! -d $tools/arm-root ]]; then
+  if [[ ! -e $tools/arm-root/ready ]]; then
     say "unpacking Debian's arm64 libraries into $tools"
-    as_root rm -rf "$tools/arm-root.new"
+    as_root rm -rf "$tools"/arm-root{,.new}
     as_root mmdebstrap --quiet --variant=extract --architectures=arm64 --include="libc6-dev \
-      libjpeg-dev libpng-dev libgmock-dev libcli11-dev nlohmann-json3-dev" bookworm "$tools/arm-root.new"
+      libjpeg-dev libpng-dev libgmock-dev libcli11-dev nlohmann-json3-dev libstdc++6 python3 \
+      libpython3-dev" bookworm "$tools/arm-root.new"
     find "$tools/arm-root.new"/{usr/,}lib/ -lname '/*' -printf '%p %l\n' | while read -r link target; do
       as_root ln -sfnr "$tools/arm-root.new$target" "$link"
     done
+    as_root chown -R "$EUID" "$tools/arm-root.new"
     mv "$tools/arm-root.new" "$tools/arm-root"
+    pip_install pip
+    "$tools/venv/bin/pip" install -q --disable-pip-version-check --no-compile --no-warn-conflicts \
+      --target "$tools/arm-root/usr/lib/python3/dist-packages" --python-version 3.11 \
+      --only-binary :all: --platform manylinux_2_28_aarch64 --platform manylinux2014_aarch64 \
+      pytest 'nanobind>=3.1,<4' numpy scipy 'opencv-contrib-python-headless>=5'
+    touch "$tools/arm-root/ready"
   fi
 fi
 

@@ -14,7 +14,6 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 LOCKON = ROOT / os.environ.get("LOCKON_BUILD", "build") / "lockon"
-SHARED = ROOT.parent / "shared" / "data"
 WIDTH, HEIGHT, FRAMES = 192, 128, 30
 BOX = "30,40,40,32"
 
@@ -142,4 +141,3 @@ needs_ffmpeg = pytest.mark.skipif(
     not HAS_FFMPEG or not shutil.which("ffmpeg"),
     reason="needs a lockon built with FFmpeg, and the ffmpeg command",
 )
-needs_data = pytest.mark.skipif(not SHARED.is_dir(), reason="needs real data in ../shared/data")

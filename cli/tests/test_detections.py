@@ -4,12 +4,11 @@ import json
 
 import numpy as np
 import pytest
+from real_data import SHARED, needs_data
 from support import (
     BOX,
     FRAMES,
-    SHARED,
     assert_follows,
-    needs_data,
     needs_ffmpeg,
     refusal,
     run,

@@ -6,12 +6,11 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from real_data import SHARED, needs_data
 from support import (
     FRAMES,
-    SHARED,
     boxes,
     iou,
-    needs_data,
     refusal,
     run,
     track,

@@ -6,16 +6,15 @@ import re
 
 import numpy as np
 import pytest
+from real_data import SHARED, needs_data
 from support import (
     BOX,
     FRAMES,
     HAS_FFMPEG,
-    SHARED,
     assert_follows,
     boxes,
     frames_of,
     iou,
-    needs_data,
     needs_ffmpeg,
     parse,
     refusal,

@@ -14,9 +14,10 @@ namespace {
 
 using Term = SumJob::Term;
 
-/// The values that a worker takes at once, each into a result of its own.
+/// The values that a worker takes at once, each into a result of its own. On a CPU they are a
+/// multiple of 12, and so whole pixels.
 template <class T>
-constexpr int run = (gpu_schedule ? 16 : 12 * lanes) / sizeof(T);
+constexpr int run = (gpu_schedule ? 16 : 12 * (lanes < 8 ? 8 : lanes)) / sizeof(T);
 /// Few enough runs for each worker that bytes can be summed in 16 bits.
 constexpr int most_runs = 255;
 

@@ -1,3 +1,5 @@
+import platform
+
 import cv2
 import lockon
 import numpy as np
@@ -19,6 +21,19 @@ def reference(image, source, target):
         if hasattr(cv2, name):
             return cv2.cvtColor(image, getattr(cv2, name), dstCn=4 if target[-1] == "a" else 0)
     raise AssertionError(name)
+
+
+def hsv_in_fixed_point(image):
+    """With reciprocals that are rounded to 12 bits."""
+
+    def scaled(value, numerator, divisor):
+        return (value * np.rint(numerator * 4096 / divisor.clip(1)).astype(int) + 2048) >> 12
+
+    b, g, r = np.moveaxis(image.astype(int), 2, 0)
+    top, chroma = image.max(2).astype(int), np.ptp(image, 2).astype(int)
+    turn = np.select([top == r, top == g], [g - b, b - r + 2 * chroma], r - g + 4 * chroma)
+    hue = scaled(turn, 30, chroma)
+    return np.dstack([hue + 180 * (hue < 0), scaled(chroma, 255, top), top]).astype(np.uint8)
 
 
 @pytest.mark.parametrize("space", ["order", "gray", "ycrcb", "xyz"])
@@ -56,7 +71,10 @@ def test_hue_spaces(on, space):
 def test_hsv_is_exact_over_the_color_cube(on):
     values = np.r_[0:256:3, 1, 254].astype(np.uint8)
     cube = np.stack(np.meshgrid(values, values, values), -1).reshape(len(values), -1, 3)
-    assert_same(on(lockon.convert_color, cube, "bgr", "hsv"), reference(cube, "bgr", "hsv"))
+    result = on(lockon.convert_color, cube, "bgr", "hsv")
+    assert_same(result, hsv_in_fixed_point(cube))
+    if platform.machine() == "x86_64":  # OpenCV's own code for Arm rounds some halves down.
+        assert_same(result, reference(cube, "bgr", "hsv"))
 
 
 @pytest.mark.parametrize("space", ["bgr565", "bgr555"])

@@ -5,7 +5,8 @@ import lockon
 import numpy as np
 import pytest
 from harness import assert_same
-from support import SHARED, needs_data
+from lockon import _core
+from real_data import SHARED, needs_data
 
 pytestmark = pytest.mark.skipif(not hasattr(cv2, "HOGDescriptor"), reason="needs a cv2 with HOG")
 TOLERANCE = 2e-3
@@ -161,6 +162,7 @@ def test_detection_in_a_batch(on):
 
 
 @needs_data
+@pytest.mark.skipif(bool(_core.why_no_ffmpeg()), reason="needs a lockon built with FFmpeg")
 def test_people():
     peer = cv2.HOGDescriptor()
     peer.setSVMDetector(weights := peer.getDefaultPeopleDetector())

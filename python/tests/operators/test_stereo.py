@@ -5,7 +5,7 @@ import lockon
 import numpy as np
 import pytest
 from harness import assert_same
-from support import SHARED, needs_data
+from real_data import SHARED, needs_data
 
 
 def pair(on, size, near=11, far=4):

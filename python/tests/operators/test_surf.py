@@ -5,9 +5,9 @@ import lockon
 import numpy as np
 import pytest
 from harness import assert_same
+from real_data import SHARED, needs_data
 from scipy.ndimage import maximum_filter, uniform_filter
 from scipy.signal import fftconvolve
-from support import SHARED, needs_data
 
 pytestmark = pytest.mark.skipif(not lockon.built_with_surf(), reason="needs a build with SURF")
 

@@ -60,24 +60,25 @@ template <int Bytes>
   // A pixel of 3, 6 or 12 bytes moves as a whole word if another follows it, in both views.
   constexpr int word = Bytes % 3 == 0 && Bytes < 24 ? Bytes / 3 * 4 : Bytes;
   for (int y = 0; y < tile.height; ++y, from += down, to += stride) {
-    const auto move = [&]<int Size>(Fixed<Size>, s64 step, int first, int end) {
+    const auto move = [&](s64 step, int first, int end) {
       LOCKON_INDEPENDENT
-      for (s64 x = first; x < end; ++x) __builtin_memcpy(to + (x * Bytes), from + (x * step), Size);
+      for (s64 x = first; x < end; ++x)
+        __builtin_memcpy(to + (x * Bytes), from + (x * step), Bytes);
     };
     const bool mirrored = across == -Bytes;
     if (mirrored) {
       for (int x = 0; x < tile.width * Bytes; x += 64) prefetch(from, down - x);
     }
     if (word > Bytes && (mirrored || (down == Bytes && y + 1 < tile.height))) {
-      move(Fixed<Bytes>{}, across, 0, 1);
+      move(across, 0, 1);
 #pragma GCC unroll 4
       for (s64 x = 1; x < tile.width - 1; ++x)
         __builtin_memcpy(to + (x * Bytes), from + (x * across), word);
-      move(Fixed<Bytes>{}, across, tile.width - 1, tile.width);
+      move(across, tile.width - 1, tile.width);
     } else if (mirrored) {
-      move(Fixed<Bytes>{}, -Bytes, 0, tile.width);
+      move(-Bytes, 0, tile.width);
     } else {
-      move(Fixed<Bytes>{}, across, 0, tile.width);
+      move(across, 0, tile.width);
     }
   }
 }

@@ -10,8 +10,6 @@ namespace lockon::LOCKON_TARGET {
 
 class InterleavedMeans {
  public:
-  static constexpr int most_intervals = 256;
-
   /// Returns whether this way suits: the pixels lie close together, and their line is not too long.
   LOCKON_INLINE bool aim(const Channel& first, const AxisTaps& across) {
     const int stride = first.column_stride;
@@ -39,7 +37,7 @@ class InterleavedMeans {
         };
         const Int weights = (weight(0) + weight(1)) * 0x10001;
         Pair& to = taps_[(x / lanes * pairs_) + pair];
-        store(to.offsets, lower - start);
+        store(to.offsets, clamp(lower - start, 0, length_));  // Absurd poses may overflow the taps.
         to.weights[0] = unpack<0>(weights, weights);
         to.weights[1] = unpack<1>(weights, weights);
       }
@@ -63,6 +61,7 @@ class InterleavedMeans {
  private:
   static constexpr int block = per_vector<u8>;
   static constexpr int most_bytes = 16 << 10;
+  static constexpr int most_intervals = 256;
   static constexpr int most_pairs = 4;
   static constexpr int cache_line = 64;
   static constexpr s16 half = detail::tap_total / 2;

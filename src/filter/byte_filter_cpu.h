@@ -114,10 +114,8 @@ template <class To, Sums Kind, int PairsX, int PairsY>
   Step<To> step = given;
   // A copy cannot be changed by the stores, so it stays in registers.
   const RowWeights only = *step.weights;
-  if constexpr (PairsY == 2) {
-    step.weights = &only;
-    step.oldest = 0;
-  }
+  step.weights = PairsY == 2 ? &only : step.weights;
+  step.oldest = PairsY == 2 ? 0 : step.oldest;
   const s64 ahead = 2 * plan.job->to.row_stride;
   const int pairs_x = PairsX > 0 ? PairsX : plan.pairs_x;
   const int slots = (PairsY > 0 ? PairsY : plan.pairs_y) - 1;

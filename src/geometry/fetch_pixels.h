@@ -12,20 +12,6 @@ namespace lockon::LOCKON_TARGET {
 template <class T, int C>
 inline constexpr int pair_words = 2 * exec::divide_up(2 * C * sizeof(T), 8);
 
-/// The four bytes at `offsets` from `base`.
-LOCKON_INLINE Int gather_words(const u8* base, Int offsets) {
-  // NOLINTBEGIN(portability-simd-intrinsics)
-#if LOCKON_LANES == 16
-  return Int(_mm512_mask_i32gather_epi32(__m512i{}, 0xffff, __m512i(offsets), base, 1));
-#elif LOCKON_LANES == 8
-  return Int(_mm256_i32gather_epi32(reinterpret_cast<const int*>(base), __m256i(offsets), 1));
-#else
-  return detail::make<Int>([&](int i) { return load_vector<int>(base + offsets[i]); },
-                           detail::Lanes{});
-#endif
-  // NOLINTEND(portability-simd-intrinsics)
-}
-
 template <class T>
 LOCKON_INLINE Float value_in(const Int* words, int index) {
   constexpr int each = 4 / sizeof(T);

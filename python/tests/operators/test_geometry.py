@@ -116,6 +116,23 @@ def test_warp_affine(on):
         assert_near(on(lockon.warp_affine, image, matrix.tolist(), size, **options), expected)
 
 
+def test_warp_affine_of_long_rows_at_exact_places(on):
+    for _ in on.rounds(40):
+        kind, border = on.pick(["nearest", "linear"]), on.pick(BORDERS)
+        size = on.between(20, 70), on.between(300, 600)
+        image = on.image(on.pick(FILTER_DEPTHS if kind == "linear" else DEPTHS), size=size)
+        # Floats hold these products exactly. Rows enter and leave the image on every side.
+        slopes = on.random.integers(-8, 9, (2, 2)) / 64 + np.eye(2)
+        matrix = np.column_stack([slopes, on.random.integers(-80, 80, 2) / 4])
+        y, x = np.indices(size)
+        value = [5, 6, 7, 8][: np.atleast_3d(image).shape[2]]
+        options = {"inverse": True, "border": border, "value": value}
+        result = on(lockon.warp_affine, image, matrix.tolist(), size[::-1], kind, **options)
+        places = np.tensordot(matrix, [x, y, np.ones(size)], 1)
+        expected = sample(image, *places, kind == "linear", border, value)
+        (assert_near if kind == "linear" else assert_same)(result, expected, note=border)
+
+
 def test_pad(on):
     for _ in on.rounds(40):
         image, border = on.image(on.pick(DEPTHS)), on.pick(BORDERS)

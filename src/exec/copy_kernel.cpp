@@ -134,9 +134,8 @@ struct Shuffle {
     for (int y = tile.y; y < tile.y + tile.height; ++y) {
       for (int x = first; x < end; x += pixels) {
         const u8* from = value_at<u8>(job.from, x, y, 0, tile.image) + plan.lowest;
-        store_vector(
-            value_at<u8>(job.to, x, y, 0, tile.image),
-            detail::look_up(*reinterpret_cast<const detail::UnalignedTable*>(from), order));
+        const detail::Table table = *reinterpret_cast<const detail::UnalignedTable*>(from);
+        store_vector(value_at<u8>(job.to, x, y, 0, tile.image), detail::look_up(table, order));
       }
     }
     with_size_of(job.to.depth, [&]<class T>(T) {

@@ -87,46 +87,52 @@ inline constexpr int table_bytes = 64;
 #else
 inline constexpr int table_bytes = 16;
 #endif
-/// Bytes, two to a word.
-using Table [[gnu::vector_size(table_bytes)]] = std::uint16_t;
-using UnalignedTable [[gnu::vector_size(table_bytes), gnu::aligned(1), gnu::may_alias]] =
-    std::uint16_t;
+using Table [[gnu::vector_size(table_bytes)]] = std::uint8_t;
+using UnalignedTable [[gnu::vector_size(table_bytes), gnu::aligned(1)]] = std::uint8_t;
 
-// `look_up` picks bytes from a table; `dot4` sums each lane's four products.
+/// Each byte is the one that `order` numbers, from 0 to 15, among its own 16.
+LOCKON_INLINE Bytes pick_in_sixteens(Bytes bytes, Bytes order) {
 #if LOCKON_LANES == 16
-LOCKON_INLINE Bytes look_up(Table table, Bytes index) {
-  return Bytes(_mm512_maskz_permutexvar_epi8(~0ULL, __m512i(index), __m512i(table)));
-}
-LOCKON_INLINE Int dot4(Bytes values, Bytes weights) {
-  return Int(_mm512_dpbusd_epi32(__m512i{}, __m512i(values), __m512i(weights)));
-}
+  return Bytes(_mm512_shuffle_epi8(__m512i(bytes), __m512i(order)));
 #elif LOCKON_LANES == 8
-LOCKON_INLINE Bytes look_up(Table table, Bytes index) {
-  return Bytes(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(__m128i(table)), __m256i(index)));
+  return Bytes(_mm256_shuffle_epi8(__m256i(bytes), __m256i(order)));
+#elif defined(__aarch64__)
+  return Bytes(vqtbl1q_u8(uint8x16_t(bytes), uint8x16_t(order)));
+#else
+  return Bytes(_mm_shuffle_epi8(__m128i(bytes), __m128i(order)));
+#endif
 }
+
+/// Each byte is the one of `table` that `index` numbers.
+LOCKON_INLINE Bytes look_up(const Table& table, Bytes index) {
+#if LOCKON_LANES == 16
+  return Bytes(_mm512_maskz_permutexvar_epi8(~0ULL, __m512i(index), __m512i(table)));
+#elif LOCKON_LANES == 8
+  return pick_in_sixteens(Bytes(_mm256_broadcastsi128_si256(__m128i(table))), index);
+#elif defined(__aarch64__)
+  return Bytes(vqtbl4q_u8(__builtin_bit_cast(uint8x16x4_t, table), uint8x16_t(index)));
+#else
+  return pick_in_sixteens(table, index);
+#endif
+}
+
+/// The sum of each lane's four products.
 LOCKON_INLINE Int dot4(Bytes values, Bytes weights) {
+#if LOCKON_LANES == 16
+  return Int(_mm512_dpbusd_epi32(__m512i{}, __m512i(values), __m512i(weights)));
+#elif LOCKON_LANES == 8
   return Int(_mm256_madd_epi16(_mm256_maddubs_epi16(__m256i(values), __m256i(weights)),
                                _mm256_set1_epi16(1)));
-}
 #elif defined(__aarch64__)
-LOCKON_INLINE Bytes look_up(const Table& table, Bytes index) {
-  return Bytes(vqtbl4q_u8(__builtin_bit_cast(uint8x16x4_t, table), uint8x16_t(index)));
-}
-LOCKON_INLINE Int dot4(Bytes values, Bytes weights) {
   const auto a = uint8x16_t(values);
   const auto b = uint8x16_t(weights);
   return Int(
       vpaddlq_u16(vpaddq_u16(vmull_u8(vget_low_u8(a), vget_low_u8(b)), vmull_high_u8(a, b))));
-}
 #else
-LOCKON_INLINE Bytes look_up(Table table, Bytes index) {
-  return Bytes(_mm_shuffle_epi8(__m128i(table), __m128i(index)));
-}
-LOCKON_INLINE Int dot4(Bytes values, Bytes weights) {
   return Int(
       _mm_madd_epi16(_mm_maddubs_epi16(__m128i(values), __m128i(weights)), _mm_set1_epi16(1)));
-}
 #endif
+}
 
 }  // namespace detail
 
@@ -192,6 +198,11 @@ LOCKON_INLINE void prefetch(const void* near, std::int64_t bytes = 0) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not leave its array.
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::intptr_t>(near) + bytes),
                      0, 2);
+}
+
+/// `prefetch` of every 64th of `count` bytes: of whole rows, if they are fetched piece by piece.
+LOCKON_INLINE void prefetch(const void* near, std::int64_t bytes, int count) {
+  for (int i = 0; i < count; i += 64) prefetch(near, bytes + i);
 }
 
 /// The columns of a square whose side is one vector, and whose row i lies at `address(i)`.

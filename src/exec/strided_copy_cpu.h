@@ -66,9 +66,7 @@ template <int Bytes>
         __builtin_memcpy(to + (x * Bytes), from + (x * step), Bytes);
     };
     const bool mirrored = across == -Bytes;
-    if (mirrored) {
-      for (int x = 0; x < tile.width * Bytes; x += 64) prefetch(from, down - x);
-    }
+    if (mirrored) prefetch(from, down - ((tile.width - 1) * Bytes), tile.width * Bytes);
     if (word > Bytes && (mirrored || (down == Bytes && y + 1 < tile.height))) {
       move(across, 0, 1);
 #pragma GCC unroll 4

@@ -6,7 +6,6 @@
 // load_aligned<N>(p)       N values of a GPU thread, in as few accesses as their size allows
 // load_float, load_int     `lanes` neighboring values of any depth up to 32 bits
 // store_as(p, v)           the reverse, with saturation
-// store_four(p, v)         `store_as` of four vectors, which is quicker for bytes
 // Vector<T>, load_as<T>    `per_vector<T>` values: a full vector on a CPU, and one on a GPU
 // times_small(v, factor)   a product of numbers that fit in 16 signed bits
 // dot_bytes(sum, a, b)     sum + the products of a's four unsigned and b's four signed bytes
@@ -336,11 +335,6 @@ LOCKON_INLINE Int load_int(const T* from) {
 template <class T, class Value>
 LOCKON_INLINE void store_as(T* to, Value value) {
   *to = saturate<T>(value);
-}
-
-template <class T>
-LOCKON_INLINE void store_four(T* to, const Float (&values)[4]) {
-  for_slots<4>([&](int i) { store_as(to + i, values[i]); });
 }
 
 LOCKON_INLINE Int times_small(Int value, int factor) { return value * factor; }

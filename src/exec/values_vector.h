@@ -88,6 +88,8 @@ LOCKON_INLINE Vector<To> load_as(const From* from) {
     return Vector<To>(_mm256_cvtepu8_epi16(load_vector<__m128i>(from)));
   } else if constexpr (std::is_same_v<To, double> && std::is_same_v<From, float>) {
     return _mm256_cvtps_pd(load_vector<__m128>(from));
+  } else if constexpr (std::is_same_v<To, double> && std::is_same_v<From, int>) {
+    return _mm256_cvtepi32_pd(load_vector<__m128i>(from));
 #endif
   } else if constexpr (sizeof(To) == 8 && sizeof(From) < 4) {
     const auto narrow = load_vector<Vector<From, per_vector<To>>>(from);
@@ -121,19 +123,6 @@ LOCKON_INLINE Vector<u8> pack_bytes(Vector<s16> a, Vector<s16> b) {
   return Vector<u8>(vqmovun_high_s16(vqmovun_s16(int16x8_t(a)), int16x8_t(b)));
 #else
   return Vector<u8>(_mm_packus_epi16(__m128i(a), __m128i(b)));
-#endif
-}
-
-/// Each byte is the one that `order` numbers, from 0 to 15, among its own 16.
-LOCKON_INLINE Vector<u8> pick_in_sixteens(Vector<u8> bytes, Vector<u8> order) {
-#if LOCKON_LANES == 16
-  return Vector<u8>(_mm512_shuffle_epi8(__m512i(bytes), __m512i(order)));
-#elif LOCKON_LANES == 8
-  return Vector<u8>(_mm256_shuffle_epi8(__m256i(bytes), __m256i(order)));
-#elif defined(__aarch64__)
-  return Vector<u8>(vqtbl1q_u8(uint8x16_t(bytes), uint8x16_t(order)));
-#else
-  return Vector<u8>(_mm_shuffle_epi8(__m128i(bytes), __m128i(order)));
 #endif
 }
 
@@ -240,17 +229,31 @@ LOCKON_INLINE Int round_small(Float value) {
 #endif
 }
 
-/// `store_as` of four vectors, one after the other.
-template <class T>
-LOCKON_INLINE void store_four(T* to, const Float (&values)[4]) {
+/// Stores `4 * lanes` values. `next(x)` gives a vector of them from value x: floats or doubles,
+/// which saturate, or integers of 32 or 64 bits, which must fit.
+template <class T, class Next>
+LOCKON_INLINE void store_block(T* to, const Next& next) {
+  using Value = std::remove_cvref_t<decltype(next(0)[0])>;
+  // The result is in the low 32 bits of each lane.
+  const auto bits = [&](int x) {
+    if constexpr (is_real<Value> && !is_real<T>) {
+      const auto inside = clamp(next(x), Value{least<T>}, Value{most<T>});
+      if constexpr (sizeof(Value) == 4) return Float(round_small(inside));
+      if constexpr (sizeof(Value) == 8) return Float(inside + 6755399441055744.0);
+    } else {
+      return Float(next(x));
+    }
+  };
+  const auto whole = [&](int i) {
+    if constexpr (sizeof(Value) == 4) return Int(bits(i * lanes));
+    return Int(
+        detail::alternate<0>(bits(i * lanes), bits((i * lanes) + (lanes / 2)), detail::Lanes{}));
+  };
   if constexpr (sizeof(T) < 4) {
     // Values are packed as u8 or s16, so the other two types are shifted by half their range.
     constexpr int shift = std::is_same_v<T, s8> ? 128 : (std::is_same_v<T, u16> ? -32768 : 0);
-    const auto whole = [&](int i) {
-      return round_small(clamp(values[i], splat(least<T>), splat(most<T>))) + shift;
-    };
-    const Vector<s16> low = pack_halves(whole(0), whole(1));
-    const Vector<s16> high = pack_halves(whole(2), whole(3));
+    const Vector<s16> low = pack_halves(whole(0) + shift, whole(1) + shift);
+    const Vector<s16> high = pack_halves(whole(2) + shift, whole(3) + shift);
     const auto put = [&](int part, auto packed) {
       const Int ordered = detail::shuffled<detail::InOrder<4 / sizeof(T)>>(Int(packed));
       store_vector(to + (part * per_vector<T>), Vector<T>(ordered) ^ static_cast<T>(shift));
@@ -259,8 +262,10 @@ LOCKON_INLINE void store_four(T* to, const Float (&values)[4]) {
     put(0, low);
     put(1, high);
   } else {
+    static_assert(!is_real<T> || (sizeof(T) == 4 && std::is_same_v<T, Value>));
+    const Int all[] = {whole(0), whole(1), whole(2), whole(3)};
     LOCKON_UNROLL
-    for (int i = 0; i < 4; ++i) store_as(to + (i * lanes), values[i]);
+    for (int i = 0; i < 4; ++i) store_vector(to + (i * lanes), all[i]);
   }
 }
 
@@ -325,7 +330,7 @@ LOCKON_INLINE Float permute(Float values, Int index) {
   return _mm256_permutevar8x32_ps(values, __m256i(index));
 #else
   const Int bytes = ((index & 3) * 0x04040404) + 0x03020100;
-  return Float(pick_in_sixteens(Vector<u8>(values), Vector<u8>(bytes)));
+  return Float(detail::pick_in_sixteens(Vector<u8>(values), Vector<u8>(bytes)));
 #endif
 }
 

@@ -39,6 +39,15 @@ struct Plan {
   float delta;
 };
 
+/// For pair `i` of rows, where `weight(j)` is that of row j, and 0 beyond the filter.
+LOCKON_INLINE RowWeights row_weights(int i, bool narrow, const auto& weight) {
+  const auto halves = [&](int low, int high) {
+    return (weight((2 * i) + low) & 0xffff) | (weight((2 * i) + high) << 16);
+  };
+  return narrow ? RowWeights{{halves(-1, -1), halves(0, 0), halves(1, 1)}}
+                : RowWeights{{halves(0, 1), halves(-1, 0)}};
+}
+
 /// Two rows of sums along the row, for one block.
 struct Kept {
   Int halves[2][2];
@@ -51,6 +60,7 @@ struct Step {
   To* to[2];
   Kept* kept;
   const RowWeights* weights;  ///< For each slot of `kept`.
+  RowWeights fresh_weights;   ///< For the rows at `from`.
   int oldest;
   int values;
 };
@@ -85,7 +95,7 @@ LOCKON_INLINE void sum_down(const Plan& plan, const Step<To>& step, int slots, K
       }
     }
   };
-  add(fresh, plan.y[slots], false, true);
+  add(fresh, step.fresh_weights, false, true);
   for (int slot = 0; slot < slots; ++slot)
     add(kept[slot].halves[half], step.weights[slot], slots == 1, false);
   kept[step.oldest].halves[half][0] = fresh[0];
@@ -107,16 +117,20 @@ LOCKON_INLINE void sum_down(const Plan& plan, const Step<To>& step, int slots, K
   }
 }
 
-/// `PairsX` and `PairsY` are the plan's, or 0.
-template <class To, Sums Kind, int PairsX, int PairsY>
+/// `PairsX` and `PairsY` are the plan's, or 0. Unless `Top` is 0, the weights down the columns are
+/// `Top`, `Middle` and 1, which then need no multiplication.
+template <class To, Sums Kind, int PairsX, int PairsY, int Top = 0, int Middle = 0>
 [[gnu::flatten]] void filter_blocks(const Plan& __restrict plan, const Step<To>& given, int first,
                                     int end) {
   Step<To> step = given;
   // A copy cannot be changed by the stores, so it stays in registers.
-  const RowWeights only = *step.weights;
+  const auto known = [](int j) { return j == 0 ? Top : (j == 1 ? Middle : int{j == 2}); };
+  const RowWeights only = Top != 0 ? row_weights(0, true, known) : *step.weights;
+  if (Top != 0) step.fresh_weights = row_weights(1, true, known);
   step.weights = PairsY == 2 ? &only : step.weights;
   step.oldest = PairsY == 2 ? 0 : step.oldest;
   const s64 ahead = 2 * plan.job->to.row_stride;
+  const s64 later = 4 * plan.job->from.row_stride;
   const int pairs_x = PairsX > 0 ? PairsX : plan.pairs_x;
   const int slots = (PairsY > 0 ? PairsY : plan.pairs_y) - 1;
   for (s64 index = first; index < end; ++index) {
@@ -140,6 +154,7 @@ template <class To, Sums Kind, int PairsX, int PairsY>
     sum_down<To, Kind>(plan, step, slots, step.kept + (index * slots), 1, halves[1]);
     LOCKON_UNROLL
     for (int row = 1; row >= 0; --row) {
+      prefetch(step.from[row] + x, later);
       prefetch(step.to[row] + x, ahead);
       if constexpr (is_real<To>) {
         s16 sums[block];
@@ -191,7 +206,8 @@ template <class To>
 
   for (int turn = 0; turn < slots + divide_up(tile.height, 2); ++turn) {
     const int y = tile.y + (2 * (turn - slots));
-    Step<To> step{.kept = kept, .oldest = turn % slots, .values = values};
+    Step<To> step{
+        .kept = kept, .fresh_weights = plan.y[slots], .oldest = turn % slots, .values = values};
     step.weights = weights + slots - step.oldest;
     const u8* sides[2];
     for (int i = 0; i < 2; ++i) {
@@ -267,13 +283,8 @@ inline void pair_along_rows(Multiples x, int channels, Plan& plan) {
 template <class To, Sums Kind>
 void start(Plan& plan, const Multiples& y, const Stream& stream) {
   const FilterJob& job = *plan.job;
-  for (int i = 0; i < plan.pairs_y; ++i) {
-    const auto halves = [&](int low, int high) {
-      return (y.at((2 * i) + low) & 0xffff) | (y.at((2 * i) + high) << 16);
-    };
-    plan.y[i] = Kind == Sums::narrow ? RowWeights{{halves(-1, -1), halves(0, 0), halves(1, 1)}}
-                                     : RowWeights{{halves(0, 1), halves(-1, 0)}};
-  }
+  for (int i = 0; i < plan.pairs_y; ++i)
+    plan.y[i] = row_weights(i, Kind == Sums::narrow, [&](int j) { return y.at(j); });
   const auto has = [&](int across, int down) {
     return plan.pairs_x == across && plan.pairs_y == down;
   };
@@ -281,6 +292,13 @@ void start(Plan& plan, const Multiples& y, const Stream& stream) {
   if constexpr (Kind == Sums::narrow) {
     if (has(1, 2)) launch.filter = filter_blocks<To, Kind, 1, 2>;
     if (has(2, 2)) launch.filter = filter_blocks<To, Kind, 2, 2>;
+    const auto known = [&]<int Across, int Top, int Middle> {
+      if (has(Across, 2) && y.at(0) == Top && y.at(1) == Middle && y.at(2) == 1)
+        launch.filter = filter_blocks<To, Kind, Across, 2, Top, Middle>;
+    };
+    // Blurs make bytes, and derivatives do not.
+    known.template operator()<sizeof(To) == 1 ? 2 : 1, 1, 2>();
+    known.template operator()<2, sizeof(To) == 1 ? 1 : -1, sizeof(To) == 1 ? 1 : 0>();
   }
   if (has(3, 3)) launch.filter = filter_blocks<To, Kind, 3, 3>;
   if (Kind == Sums::shifted && has(4, 4)) launch.filter = filter_blocks<To, Sums::shifted, 4, 4>;

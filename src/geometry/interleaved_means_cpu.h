@@ -118,7 +118,7 @@ class InterleavedMeans {
         const auto bytes = Vector<u8>(
             detail::gather_eights([&](int lane) { return line_ + pair.offsets[lane]; }, part));
         sums[part] =
-            add_byte_pairs(sums[part], pick_in_sixteens(bytes, order_), pair.weights[part]);
+            add_byte_pairs(sums[part], detail::pick_in_sixteens(bytes, order_), pair.weights[part]);
       }
     }
     const auto low =

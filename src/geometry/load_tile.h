@@ -59,8 +59,8 @@ LOCKON_INLINE void load_tile(const Team& /*team*/, const exec::Plane& from, int 
     }
     const T* values = from.row<T>(row, area.image) + channel;
     // The next tile's: no hardware follows this many rows.
-    for (int x = 0; x < area.width * channels; x += 64 / sizeof(T))
-      prefetch(values, (((area.x + area.width) * channels) + x) * s64{sizeof(T)});
+    const int pixel_bytes = channels * sizeof(T);
+    prefetch(values, s64{area.x + area.width} * pixel_bytes, area.width * pixel_bytes);
     if (channels > 1) {
       for (int x = first; x < end; ++x) to[x] = values[(area.x + x) * channels];
     } else if constexpr (std::is_same_v<T, To>) {

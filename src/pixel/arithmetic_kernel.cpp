@@ -69,8 +69,18 @@ struct Multiply {
   }
 };
 
-struct MultiplyBytes {
-  LOCKON_INLINE u8 operator()(u8 a, u8 b) const { return min(static_cast<u16>(a * b), u16{255}); }
+/// Short integers with no scale need no floats. The product stays in two halves of 16 bits.
+template <class T>
+struct MultiplyWhole {
+  LOCKON_INLINE T operator()(T a, T b) const {
+    using Half = std::conditional_t<std::is_signed_v<T>, s16, u16>;
+    using Whole = std::conditional_t<std::is_signed_v<T>, int, u32>;
+    const auto low = static_cast<Half>(Whole{a} * b);
+    if constexpr (sizeof(T) == 1) return saturate<T>(low);
+    const auto high = static_cast<Half>((Whole{a} * b) >> 16);
+    if constexpr (std::is_unsigned_v<T>) return low | static_cast<Half>(-min(high, Half{1}));
+    return high == static_cast<Half>(low >> 15) ? low : static_cast<T>((high >> 15) ^ most<T>);
+  }
 };
 
 template <class T>
@@ -124,9 +134,9 @@ struct Compare {
     return unordered ^ (a < b ? less : (a == b ? equal : (a > b ? greater : u8{0})));
   }
 
-  [[nodiscard]] LOCKON_INLINE Float unrounded(Float a, Float b) const {
-    const auto result = [&](u8 outcome) { return splat(to_float(unordered ^ outcome)); };
-    return a < b ? result(less) : (a == b ? result(equal) : (a > b ? result(greater) : result(0)));
+  template <class V>
+  [[nodiscard]] LOCKON_INLINE auto unrounded(V a, V b) const {
+    return (((a < b) & less) | ((a == b) & equal) | ((a > b) & greater)) ^ unordered;
   }
 
   static Compare of(Comparison comparison, bool reversed) {
@@ -159,35 +169,36 @@ struct WithScalar {
 
 #if LOCKON_LANES > 1
 
-/// Compilers are slow to take short integers through floats, and to pack comparisons, so here that
-/// is spelled out.
+/// Compilers are slow to take integers through floats, and to pack comparisons, so here that is
+/// spelled out.
 template <class Function, class T>
-concept ThroughFloats = requires(Function function) {
-  function.unrounded(Float{}, Float{});
-} && (std::is_same_v<Function, Compare> ? std::is_same_v<T, float> : sizeof(T) < 4);
+concept Packs = requires(Function function) {
+  function.unrounded(Vector<RealFor<T>>{}, Vector<RealFor<T>>{});
+} && (std::is_same_v<Function, Compare> ? is_real<T> : !is_real<T>);
 
-LOCKON_INLINE void map_through_floats(const auto& function, const auto* a, const auto* b,
-                                      auto* to) {
-  const auto at = [&](int x) { return function.unrounded(load_float(a + x), load_float(b + x)); };
-  store_four(to, {at(0), at(lanes), at(2 * lanes), at(3 * lanes)});
+template <class T>
+LOCKON_INLINE void map_block(const auto& function, const T* a, const auto* b, auto* to) {
+  using Real = RealFor<T>;
+  store_block(
+      to, [&](int x) { return function.unrounded(load_as<Real>(a + x), load_as<Real>(b + x)); });
 }
 
-template <class T, class To, ThroughFloats<T> Function>
+template <class T, class To, Packs<T> Function>
 struct OfImages<T, To, Function> {
   static constexpr int pixels = 4 * lanes;
   Function function;
   LOCKON_INLINE void operator()(const T* a, const T* b, To* to) const {
-    map_through_floats(function, a, b, to);
+    map_block(function, a, b, to);
   }
 };
 
-template <class T, class To, ThroughFloats<T> Function>
-struct WithScalar<T, To, Function, float> {
+template <class T, class To, Packs<T> Function, class Real>
+struct WithScalar<T, To, Function, Real> {
   static constexpr int pixels = 4 * lanes;
   Function function;
-  Pattern<float> pattern;
-  LOCKON_INLINE void operator()(const float* b, const T* a, To* to) const {
-    map_through_floats(function, a, b, to);
+  Pattern<Real> pattern;
+  LOCKON_INLINE void operator()(const Real* b, const T* a, To* to) const {
+    map_block(function, a, b, to);
   }
 };
 
@@ -230,8 +241,8 @@ void with_image(const ArithmeticJob& job, const Stream& stream) {
                                       0.04F * sizeof(T), stream);
   };
   const auto scale = static_cast<RealFor<T>>(job.scale);
-  if constexpr (std::is_same_v<T, u8>) {
-    if (job.kind == Kind::multiply && scale == 1) return start(MultiplyBytes{});
+  if constexpr (sizeof(T) < 4) {
+    if (job.kind == Kind::multiply && scale == 1) return start(MultiplyWhole<T>{});
   }
   if (job.kind == Kind::multiply) return start(Multiply<T>{scale});
   if (job.kind == Kind::divide) return start(Divide<T>{scale, false});
@@ -261,7 +272,7 @@ bool with_whole_scalar(ArithmeticJob job, const Stream& stream) {
 template <class T>
 void with_scalar(const ArithmeticJob& job, const Stream& stream) {
   using Real = RealFor<T>;
-  if constexpr (std::is_unsigned_v<T> || (sizeof(T) < 4 && !gpu_schedule)) {
+  if constexpr (std::is_unsigned_v<T> || (!is_real<T> && !gpu_schedule)) {
     if (with_whole_scalar<T>(job, stream)) return;
   }
   const bool negated = job.kind == Kind::subtract && !job.scalar_first;

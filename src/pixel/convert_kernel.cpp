@@ -19,25 +19,35 @@ struct Convert {
 
 #if LOCKON_LANES > 1
 template <class From, class To>
-  requires(sizeof(To) < 4 && std::is_same_v<RealFor<From>, float>)
+  requires(!is_real<To>)
 struct Convert<From, To> {
   static constexpr int pixels = 4 * lanes;
-  float scale;
-  float shift;
+  using Real = RealFor<From, To>;
+  Real scale;
+  Real shift;
   LOCKON_INLINE void operator()(const From* from, To* to) const {
-    const auto at = [&](int x) { return (load_float(from + x) * scale) + shift; };
-    store_four(to, {at(0), at(lanes), at(2 * lanes), at(3 * lanes)});
+    store_block(to, [&](int x) { return (load_as<Real>(from + x) * scale) + shift; });
   }
 };
 #endif
 
+template <class From, class To>
+struct Widen {
+  LOCKON_INLINE void operator()(const From* from, To* to) const { *to = saturate<To>(int{*from}); }
+};
+
 void run_convert(const ConvertJob& job, const Stream& stream) {
   with_any_depth(job.from.depth, [&]<class From>(From) {
     with_any_depth(job.to.depth, [&]<class To>(To) {
+      const auto start = [&](auto function) {
+        map_pixels<In<From>, Out<To>>(function, {job.from.flattened(), job.to.flattened()},
+                                      0.02F * (sizeof(From) + sizeof(To)), stream);
+      };
+      if constexpr (!gpu_schedule && !is_real<To> && sizeof(From) < sizeof(To)) {
+        if (job.scale == 1 && job.shift == 0) return start(Widen<From, To>{});
+      }
       using Real = RealFor<From, To>;
-      map_pixels<In<From>, Out<To>>(
-          Convert<From, To>{static_cast<Real>(job.scale), static_cast<Real>(job.shift)},
-          {job.from.flattened(), job.to.flattened()}, 0.02F * (sizeof(From) + sizeof(To)), stream);
+      start(Convert<From, To>{static_cast<Real>(job.scale), static_cast<Real>(job.shift)});
     });
   });
 }
@@ -99,8 +109,8 @@ LOCKON_INLINE void convert_cell(const PolarJob& job, int cell, int y, int image)
   }
 #if LOCKON_LANES > 1
   for (const exec::Plane* plane : {job.from, job.from + 1, job.to, job.to + 1}) {
-    for (int i = 0; i < cell_vectors * lanes * 4 && plane->data != nullptr; i += 64)
-      prefetch(plane->row<float>(y, image) + place(0), 1024 + i);
+    if (plane->data != nullptr)
+      prefetch(plane->row<float>(y, image) + place(0), 1024, cell_vectors * sizeof(Float));
   }
 #endif
   LOCKON_UNROLL

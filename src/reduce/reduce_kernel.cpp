@@ -145,20 +145,65 @@ LOCKON_INLINE Sums fold(const Sum (&slots)[N], int first) {
   return sums;
 }
 
+#if LOCKON_LANES > 1
+/// The squares of short integers are summed in 32 bits, which wrap: the sums of their high halves
+/// tell how often. With `Paired`, neighbors share a slot, which only one channel allows.
+template <class T, bool Paired, class Sum>
+LOCKON_INLINE void sum_squares(const Plan<Sums>& plan, const exec::Tile& tile, Sum* slots) {
+  constexpr int each = Paired ? 2 * lanes : lanes;
+  Vector<u32> wrapped[run<T> / each] = {};
+  Vector<u32> high[run<T> / each] = {};
+  for_runs<T, false, false>(plan, tile, 0, [&](const T* values, const u8*, int, int) {
+    LOCKON_UNROLL
+    for (int i = 0; i < run<T> / each; ++i) {
+      const auto bits =
+          Paired ? Int(load_as<s16>(values + (i * each))) : load_int(values + (i * each));
+      const auto squares = Paired ? Vector<u32>(dot_halves(bits, bits)) : square(Vector<u32>(bits));
+      wrapped[i] += squares;
+      if constexpr (sizeof(T) == 2) high[i] += squares >> 16;
+    }
+  });
+  for_slots<run<T>>([&](int i) { slots[i] = 0; });
+  LOCKON_UNROLL
+  for (int i = 0; i < run<T> / each; ++i) {
+    int parts[2][lanes];
+    store_vector(parts[0], wrapped[i] - (high[i] << 16));
+    store_vector(parts[1], high[i]);
+    for_slots<lanes>(
+        [&](int k) { slots[(i * lanes) + k] = parts[0][k] + (parts[1][k] * Sum{65536}); });
+  }
+}
+#endif
+
+template <class T, Term Kind>
+LOCKON_INLINE void sum_slots(const Plan<Sums>& plan, const exec::Tile& tile, int worker,
+                             decltype(zero_sum<T, Kind>())* slots) {
+#if LOCKON_LANES > 1
+  if constexpr (sizeof(T) < 4 && Kind == Term::square) {
+    // Where `dot_halves` is no single instruction, pairs gain nothing.
+    constexpr bool pairs = lanes > 4 && !std::is_same_v<T, u16>;
+    if (pairs && plan.to.channels == 1) return sum_squares<T, pairs>(plan, tile, slots);
+    return sum_squares<T, false>(plan, tile, slots);
+  }
+#endif
+  using Sum = decltype(zero_sum<T, Kind>());
+  constexpr int each = per_vector<Sum>;
+  Vector<Sum> sums[run<T> / each] = {};
+  for_runs<T, false, false>(plan, tile, worker, [&](const T* values, const u8*, int, int) {
+    LOCKON_UNROLL
+    for (int i = 0; i < run<T> / each; ++i) sums[i] += terms_of<Sum, Kind>(values + (i * each));
+  });
+  LOCKON_UNROLL
+  for (int i = 0; i < run<T> / each; ++i) store_vector(slots + (i * each), sums[i]);
+}
+
 template <class T, Term Kind>
 LOCKON_INLINE void sum_tile(Team team, const Plan<Sums>& plan, exec::Tile tile) {
   using Sum = decltype(zero_sum<T, Kind>());
   constexpr int n = run<T>;
   const Sums total = combine<Sums>(team, [&](int worker) {
-    constexpr int each = per_vector<Sum>;
-    Vector<Sum> sums[n / each] = {};
-    for_runs<T, false, false>(plan, tile, worker, [&](const T* values, const u8*, int, int) {
-      LOCKON_UNROLL
-      for (int i = 0; i < n / each; ++i) sums[i] += terms_of<Sum, Kind>(values + (i * each));
-    });
     Sum slots[n];
-    LOCKON_UNROLL
-    for (int i = 0; i < n / each; ++i) store_vector(slots + (i * each), sums[i]);
+    sum_slots<T, Kind>(plan, tile, worker, slots);
     return plan.to.channels == 3 ? fold<3>(slots, worker * n) : fold<4>(slots, worker * n);
   });
   team.for_items(1, [&](int /*only*/) { plan.partial_of(tile) = total; });

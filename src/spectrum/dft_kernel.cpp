@@ -149,8 +149,8 @@ LOCKON_INLINE void write_rows(const Team& /*team*/, const Pass& pass, int top, i
 }
 
 LOCKON_INLINE void prefetch_pairs(const float* near, s64 ahead) {
-  for (int bytes = 0; bytes < (8 * lanes) + 64; bytes += 64)
-    prefetch(near, ahead + min(bytes, (8 * lanes) - 1));
+  prefetch(near, ahead, 2 * sizeof(Float));
+  prefetch(near, ahead + (2 * sizeof(Float)) - 1);
 }
 
 /// The lanes are in an order that is quick to make, and that `write_pairs` undoes.

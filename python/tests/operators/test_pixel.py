@@ -61,6 +61,15 @@ def test_multiply_and_divide(on):
             assert_near(on(lockon.divide, *given, scale), saturate(expected, dtype))
 
 
+def test_products_of_short_integers_are_exact_at_every_magnitude(on):
+    for dtype in ["int8", "uint16", "int16"]:
+        a, b = [
+            on.image(dtype, 1, (99, 200)) >> on.random.integers(0, 16, (99, 200)).astype(dtype)
+            for _ in range(2)
+        ]
+        assert_same(on(lockon.multiply, a, b), saturate(a.astype(float) * b, dtype), 0, dtype)
+
+
 def test_bytes_match_opencv(on):
     a, b = np.mgrid[:256, :256].astype(np.uint8)
     for name in ["add", "subtract", "multiply", "divide", "absdiff"]:

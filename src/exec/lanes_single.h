@@ -35,6 +35,13 @@ LOCKON_INLINE void gather_pairs(const float* base, int pitch, const int* indices
     pairs[i / 2][i % 2] = (base + (i / 2 * pitch))[*indices + (i % 2)];
 }
 
+/// Says that `pointer` is not to a team's scratch, which lets a GPU use the shorter instructions.
+LOCKON_INLINE void assume_global([[maybe_unused]] const void* pointer) {
+#ifdef __CUDACC__
+  __builtin_assume(__isGlobal(pointer));
+#endif
+}
+
 template <int Count>
 class ByteTaps {
  public:
@@ -48,39 +55,16 @@ class ByteTaps {
   }
 
   LOCKON_INLINE void sum(const std::uint8_t* row, Int (&sums)[Count]) const {
-    add_up([=](unsigned at, int c) { return read(row + at, c); }, sums);
-  }
-
-  /// The same for a blend of four rows, which is rounded to bytes.
-  LOCKON_INLINE void sum(const std::uint8_t* const (&rows)[4], const int (&weights)[4],
-                         Int (&sums)[Count]) const {
-    const auto byte_at = [&](unsigned at, int c) {
-      int total = 32;
-      LOCKON_UNROLL
-      for (int i = 0; i < 4; ++i) total += read(rows[i] + at, c) * weights[i];
-      return total >> 6;
-    };
-    add_up(byte_at, sums);
-  }
-
- private:
-  LOCKON_INLINE static int read(const std::uint8_t* pixel, int channel) {
-#ifdef __CUDACC__
-    __builtin_assume(__isGlobal(pixel));
-#endif
-    return pixel[channel];
-  }
-
-  template <class ByteAt>
-  LOCKON_INLINE void add_up(const ByteAt& byte_at, Int (&sums)[Count]) const {
+    assume_global(row);
     LOCKON_UNROLL
     for (int c = 0; c < Count; ++c) {
       sums[c] = 0;
       LOCKON_UNROLL
-      for (int tap = 0; tap < 4; ++tap) sums[c] += weights_[tap] * byte_at(offsets_[tap], c);
+      for (int tap = 0; tap < 4; ++tap) sums[c] += weights_[tap] * (row + offsets_[tap])[c];
     }
   }
 
+ private:
   unsigned offsets_[4];
   Int weights_[4];
 };

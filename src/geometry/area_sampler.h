@@ -26,9 +26,8 @@ struct AxisTaps {
   [[nodiscard]] LOCKON_INLINE int* weights(int tap) const { return pixels(tap) + count; }
 };
 
-/// The means of `Count` channels over a square of `lanes` x `lanes` intervals, row by row.
-template <int Count>
-using Means = Tuple<Tuple<Float, lanes>, Count>;
+/// The means over a square of `lanes` x `lanes` intervals, row by row.
+using Means = Tuple<Float, lanes>;
 
 namespace detail {
 
@@ -75,8 +74,8 @@ LOCKON_INLINE TapGroup area_taps(Axis axis, int first, int group, int groups, in
   return taps;
 }
 
-/// `ByteTaps` for `Count` channels of any depth, which lie side by side.
-template <Depth Kind, int Count>
+/// `ByteTaps` for a channel of any depth.
+template <Depth Kind>
 class PixelTaps {
  public:
   LOCKON_INLINE void aim(const Channel& channel, TapGroup taps, std::int64_t ahead) {
@@ -92,33 +91,16 @@ class PixelTaps {
     }
   }
 
-  /// Adds the weighted sum of the first `Used` of `rows` to `totals`.
-  template <int Used>
-  LOCKON_INLINE void add(const std::uint8_t* const (&rows)[4], const int (&weights)[4],
-                         Float (&totals)[Count]) const {
+  /// The weighted sum of the taps in `row`.
+  [[nodiscard]] LOCKON_INLINE Float sum(const std::uint8_t* row) const {
+    if constexpr (Kind == Depth::f32) return sum_floats(reinterpret_cast<const float*>(row));
     Int sums[bytes];
-    // Blending the rows first saves picking each channel out of each.
-    if constexpr (Count > 1 && Used > 1) {
-      bytes_.sum(rows, weights, sums);
-      LOCKON_UNROLL
-      for (int c = 0; c < Count; ++c) totals[c] += to_float(sums[c]) * float{tap_total};
-    } else {
-      LOCKON_UNROLL
-      for (int i = 0; i < Used; ++i) {
-        if constexpr (Kind == Depth::f32) {
-          totals[0] += sum_floats(reinterpret_cast<const float*>(rows[i])) * to_float(weights[i]);
-        } else {
-          bytes_.sum(rows[i], sums);
-          if constexpr (Kind == Depth::u16) sums[0] += sums[1] * 256;
-          LOCKON_UNROLL
-          for (int c = 0; c < Count; ++c) totals[c] += to_float(sums[c]) * to_float(weights[i]);
-        }
-      }
-    }
+    bytes_.sum(row, sums);
+    return to_float(Kind == Depth::u16 ? sums[0] + (sums[bytes - 1] * 256) : sums[0]);
   }
 
  private:
-  static constexpr int bytes = Kind == Depth::u16 ? 2 : Count;
+  static constexpr int bytes = Kind == Depth::u16 ? 2 : 1;
 
   LOCKON_INLINE Float sum_floats(const float* row) const {
     Float total{};
@@ -134,8 +116,8 @@ class PixelTaps {
   TapGroup taps_;
 };
 
-template <Depth Kind, int Count, int Used>
-LOCKON_INLINE Means<Count> tile_means(const Channel& channel, AxisTaps across, AxisTaps down, int x,
+template <Depth Kind, int Used>
+LOCKON_INLINE Means tile_means(const Channel& channel, AxisTaps across, AxisTaps down, int x,
                                       int y) {
   assume_scratch(&channel);
   assume_scratch(across.table);
@@ -144,7 +126,7 @@ LOCKON_INLINE Means<Count> tile_means(const Channel& channel, AxisTaps across, A
   const std::int64_t row_stride = channel.row_stride;
   const int* tops = down.pixels(0) + y;
   const std::int64_t ahead = (tops[min(lanes - 1, 8)] - tops[0]) * row_stride;
-  Means<Count> means{};
+  Means means{};
   for (int first = 0; first < 4 * across.groups; first += 4) {
     TapGroup taps;
     LOCKON_UNROLL
@@ -152,33 +134,29 @@ LOCKON_INLINE Means<Count> tile_means(const Channel& channel, AxisTaps across, A
       taps.index[tap] = load(across.pixels(first + tap) + x);
       taps.weight[tap] = load(across.weights(first + tap) + x);
     }
-    PixelTaps<Kind, Count> columns;
+    PixelTaps<Kind> columns;
     columns.aim(channel, taps, ahead);
     for (int row = 0; row < lanes; ++row) {
-      Float totals[Count] = {};
+      Float total{};
       LOCKON_ROLLED
       for (int top = 0; top < 4 * down.groups; top += 4) {
-        const std::uint8_t* rows[4] = {};
-        int weights[4] = {};
         LOCKON_UNROLL
-        for (int tap = 0; tap < Used; ++tap) {
-          rows[tap] = data + (down.pixels(top + tap)[y + row] * row_stride);
-          weights[tap] = down.weights(top + tap)[y + row];
+        for (int tap = top; tap < top + Used; ++tap) {
+          total += columns.sum(data + (down.pixels(tap)[y + row] * row_stride)) *
+                   to_float(down.weights(tap)[y + row]);
         }
-        columns.template add<Used>(rows, weights, totals);
       }
-      LOCKON_UNROLL
-      for (int c = 0; c < Count; ++c) means[c][row] += totals[c] * (1.0F / (tap_total * tap_total));
+      means[row] += total * (1.0F / (tap_total * tap_total));
     }
   }
   return means;
 }
 
-template <Depth Kind, int Count>
-LOCKON_INLINE Means<Count> tile_means(const Channel& channel, AxisTaps across, AxisTaps down, int x,
+template <Depth Kind>
+LOCKON_INLINE Means tile_means(const Channel& channel, AxisTaps across, AxisTaps down, int x,
                                       int y) {
-  return down.whole ? tile_means<Kind, Count, 1>(channel, across, down, x, y)
-                    : tile_means<Kind, Count, 4>(channel, across, down, x, y);
+  return down.whole ? tile_means<Kind, 1>(channel, across, down, x, y)
+                    : tile_means<Kind, 4>(channel, across, down, x, y);
 }
 
 }  // namespace detail
@@ -211,23 +189,13 @@ LOCKON_INLINE void plan_taps(const AxisTaps& taps, Axis axis, int size, int firs
 }
 
 /// The means of `channel` from interval (x, y). A float that is not finite counts as 0.
-LOCKON_STAGE Means<1> area_means(const Channel& channel, AxisTaps across, AxisTaps down, int x,
+LOCKON_STAGE Means area_means(const Channel& channel, AxisTaps across, AxisTaps down, int x,
                                  int y) {
   if (channel.depth == Depth::u8)
-    return detail::tile_means<Depth::u8, 1>(channel, across, down, x, y);
+    return detail::tile_means<Depth::u8>(channel, across, down, x, y);
   if (channel.depth == Depth::u16)
-    return detail::tile_means<Depth::u16, 1>(channel, across, down, x, y);
-  return detail::tile_means<Depth::f32, 1>(channel, across, down, x, y);
+    return detail::tile_means<Depth::u16>(channel, across, down, x, y);
+  return detail::tile_means<Depth::f32>(channel, across, down, x, y);
 }
-
-#if LOCKON_LANES == 1
-/// The same for an 8-bit channel and for those in the two bytes after it, which share its
-/// addresses. interleaved_means_cpu.h has a CPU's way.
-LOCKON_INLINE Tuple<Float, 3> interleaved_means(const Channel& first, AxisTaps across,
-                                                AxisTaps down, int x, int y) {
-  const Means<3> means = detail::tile_means<Depth::u8, 3>(first, across, down, x, y);
-  return {{means[0][0], means[1][0], means[2][0]}};
-}
-#endif
 
 }  // namespace lockon::LOCKON_TARGET

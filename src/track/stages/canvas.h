@@ -10,6 +10,8 @@
 
 #if LOCKON_LANES > 1
 #include "geometry/interleaved_means_cpu.h"
+#else
+#include "geometry/interleaved_means_gpu.h"
 #endif
 
 namespace lockon::LOCKON_TARGET {
@@ -96,13 +98,13 @@ LOCKON_INLINE void for_each_mean(Crew crew, const Layer& layer, const Source& so
 #endif
   }
   crew.for_each(layer.rows / lanes, layer.columns, [&](int tile, int x) {
-    Means<3> means;
+    Means means[3];
     LOCKON_UNROLL
     for (int c = 0; c < 3; ++c) {
       const int across = c == 0 ? 0 : 2;
       means[c] = c < count ? area_means(source.channels[c], taps.axes[across],
-                                        taps.axes[across + 1], x, tile * lanes)[0]
-                           : Tuple<Float, lanes>{};
+                                        taps.axes[across + 1], x, tile * lanes)
+                           : Means{};
     }
     for (int y = 0; y < lanes; ++y)
       paint({{means[0][y], means[1][y], means[2][y]}}, x, (tile * lanes) + y);

@@ -27,7 +27,7 @@ LOCKON_STAGE Levels measure_levels(Team team, const Source& source) {
       plan_taps(down, axes[1], channel.height, first);
     });
     team.for_each(side / lanes, side, [&](int tile, int x) {
-      const Tuple<Float, lanes> means = area_means(channel, across, down, x, tile * lanes)[0];
+      const Means means = area_means(channel, across, down, x, tile * lanes);
       for (int y = 0; y < lanes; ++y) {
         const int i = (((c * side) + (tile * lanes) + y) * side) + x;
         store(values + i, means[y]);

@@ -231,11 +231,13 @@ LOCKON_INLINE void transform_tile(Team team, const Pass& pass, exec::Tile tile) 
   // A CPU's copy cannot be changed by the stores, so it stays in registers.
   std::conditional_t<gpu_schedule, const Transform&, const Transform> transform = pass.transform;
   const int length = transform.length;
-  const int width = gpu_schedule ? pass.width : lanes;
+  int width = gpu_schedule ? pass.width : lanes;
+  // Half a spectrum often has one column more than whole tiles hold.
+  while (gpu_schedule && pass.kind == Kind::columns && width / 2 >= tile.width) width /= 2;
   // The imaginary parts that untangling leaves out are read from here, and written to here.
   auto* nothing = team.scratch<float>(width);
   const int top = tile.x;
-  const int index = top / (pass.pairing() * width);
+  const int index = top / (pass.pairing() * pass.width);
   float* memory = InScratch
                       ? team.scratch<float>(pass.floats())
                       : pass.workspace + (((s64{tile.image} * pass.tiles) + index) * pass.floats());

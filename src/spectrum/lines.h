@@ -17,8 +17,10 @@ struct Transform {
   int smooth;  ///< The length of the passes.
   int passes;
   u8 radices[20];
-  int* places;       ///< Where each input of the passes goes.
-  float* roots;      ///< Cosines, then from `padded()` sines, of -k / smooth turns.
+  int* places;  ///< Where each input of the passes goes.
+  /// Cosines, then from `padded()` sines. Entry `i * span + k` turns value k of part i in the pass
+  /// that merges parts of length `span`, so neighboring threads read neighboring entries.
+  float* roots;
   float* chirp;      ///< For a convolution: complex values, and
   float* chirp_dft;  ///< the spectrum of their conjugates, laid out cyclically.
 
@@ -59,7 +61,13 @@ struct Transform {
 
   /// Fills in the entries from `first`, for one vector. `chirp_dft` still has to be transformed.
   LOCKON_INLINE void tabulate(int first) const {
-    const Tuple<Float, 2> root = on_circle(ramp(first) / to_float(-smooth));
+    Float turn{};
+    for (int pass = 0, span = 1; pass < passes; span *= radices[pass++]) {
+      const Float part = floor(ramp(first) / to_float(span));
+      const Float k = ramp(first) - (part * to_float(span));
+      turn = part >= 1 ? part * k / to_float(-span * radices[pass]) : turn;
+    }
+    const Tuple<Float, 2> root = on_circle(turn);
     store(roots + first, root[0]);
     store(roots + padded() + first, root[1]);
     Int rest = lane_index() + first;
@@ -98,16 +106,19 @@ struct Lines {
   [[nodiscard]] LOCKON_ANYWHERE static int spread(int place) {
     return gpu_schedule ? place + (place >> 3) + (place >> 7) : 2 * place;
   }
+  [[nodiscard]] LOCKON_ANYWHERE static int pitch(int width) {
+    return gpu_schedule ? width + (width >> 4 != 0 ? 1 : 0) : width;
+  }
   [[nodiscard]] LOCKON_ANYWHERE static int floats(int length, int width) {
-    return (gpu_schedule ? 2 : 1) * spread(length) * width;
+    return gpu_schedule ? 2 * ((spread(length) * pitch(width)) + 8) : spread(length) * width;
   }
   LOCKON_INLINE static Lines in(float* memory, int length, int width) {
-    return {{memory, memory + (gpu_schedule ? spread(length) * width : lanes)}, width};
+    return {{memory, memory + (gpu_schedule ? floats(length, width) / 2 : lanes)}, width};
   }
 
   [[nodiscard]] LOCKON_INLINE int count() const { return gpu_schedule ? width : lanes; }
   [[nodiscard]] LOCKON_INLINE int index(int place, int line) const {
-    return (spread(place) * count()) + line;
+    return (spread(place) * pitch(count())) + line;
   }
   [[nodiscard]] LOCKON_INLINE Complex get(int place, int line) const {
     return values.get(index(place, line));
@@ -168,7 +179,6 @@ LOCKON_INLINE void prime_dft(Complex (&v)[N]) {
 template <int Radix>
 LOCKON_INLINE void merge(const Team& team, const Transform& plan, const Lines lines, int span) {
   const int count = plan.smooth / Radix;
-  const int step = count / span;
   const float* cosines = plan.roots;
   const float* sines = plan.roots + plan.padded();
   const auto butterfly = [=](int block, int k, int line) {
@@ -179,7 +189,7 @@ LOCKON_INLINE void merge(const Team& team, const Transform& plan, const Lines li
     if (gpu_schedule ? span > 1 : k > 0) {
       LOCKON_UNROLL
       for (int i = 1; i < Radix; ++i) {
-        v[i] = v[i] * Complex{splat(cosines[i * k * step]), splat(sines[i * k * step])};
+        v[i] = v[i] * Complex{splat(cosines[(i * span) + k]), splat(sines[(i * span) + k])};
       }
     }
     if constexpr (Radix == 5 || Radix == 7) {
@@ -197,7 +207,7 @@ LOCKON_INLINE void merge(const Team& team, const Transform& plan, const Lines li
       butterfly(block, i - (block * span), line);
     });
   } else {
-    for (int block = 0; block < step; ++block) {
+    for (int block = 0; block < count / span; ++block) {
       for (int k = 0; k < span; ++k) butterfly(block, k, 0);
     }
   }

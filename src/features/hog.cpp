@@ -9,7 +9,7 @@
 #include "exec/operation.h"
 #include "features/grouping.h"
 #include "features/hog_job.h"
-#include "lockon/geometry.h"
+#include "geometry/geometry_job.h"
 #include "lockon/limits.h"
 
 namespace lockon {
@@ -152,17 +152,21 @@ std::vector<HogHit> find_hits(const exec::Operation& op, HogJob job, const Image
              "there are {} windows at one scale: expected at most {}", windows,
              limits::hog_windows);
   const exec::Scratch pyramid(bytes, op.stream());
+  static_assert(HogJob::most_levels <= PyramidJob::most_levels);
+  PyramidJob smaller{.from = image};
   std::size_t used = 0;
   for (const double scale : scales) {
     ImageView level = image;
     if (scale != 1) {
       level = ImageView::packed(pyramid.data() + (used / alignment * alignment),
                                 shrunk(image.shape(), scale), op.device());
-      resize(image, level, level.width, level.height, Interpolation::linear, op.stream());
+      smaller.levels[smaller.count++] = {static_cast<std::byte*>(level.data), level.width,
+                                         level.height};
     }
     used += bytes_at(scale);
     add_level(job, level);
   }
+  op.run(smaller);
   const exec::Scratch memory(sizeof(HogHit) * (windows + 1), op.stream());
   job.hits = memory.data<HogHit>();
   op.run(job);

@@ -118,7 +118,7 @@ class PixelTaps {
 
 template <Depth Kind, int Used>
 LOCKON_INLINE Means tile_means(const Channel& channel, AxisTaps across, AxisTaps down, int x,
-                                      int y) {
+                               int y) {
   assume_scratch(&channel);
   assume_scratch(across.table);
   assume_scratch(down.table);
@@ -154,7 +154,7 @@ LOCKON_INLINE Means tile_means(const Channel& channel, AxisTaps across, AxisTaps
 
 template <Depth Kind>
 LOCKON_INLINE Means tile_means(const Channel& channel, AxisTaps across, AxisTaps down, int x,
-                                      int y) {
+                               int y) {
   return down.whole ? tile_means<Kind, 1>(channel, across, down, x, y)
                     : tile_means<Kind, 4>(channel, across, down, x, y);
 }
@@ -190,9 +190,8 @@ LOCKON_INLINE void plan_taps(const AxisTaps& taps, Axis axis, int size, int firs
 
 /// The means of `channel` from interval (x, y). A float that is not finite counts as 0.
 LOCKON_STAGE Means area_means(const Channel& channel, AxisTaps across, AxisTaps down, int x,
-                                 int y) {
-  if (channel.depth == Depth::u8)
-    return detail::tile_means<Depth::u8>(channel, across, down, x, y);
+                              int y) {
+  if (channel.depth == Depth::u8) return detail::tile_means<Depth::u8>(channel, across, down, x, y);
   if (channel.depth == Depth::u16)
     return detail::tile_means<Depth::u16>(channel, across, down, x, y);
   return detail::tile_means<Depth::f32>(channel, across, down, x, y);

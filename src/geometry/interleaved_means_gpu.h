@@ -11,8 +11,10 @@ namespace detail {
 
 /// The three low bytes of each word are a pixel. `weights` has a byte for each.
 LOCKON_INLINE Tuple<int, 3> blend_pixels(const u32 (&pixels)[4], int weights) {
-  const u32 upper[] = {pick_bytes(pixels[0], pixels[1], 0x5140), pick_bytes(pixels[0], pixels[1], 0x62)};
-  const u32 lower[] = {pick_bytes(pixels[2], pixels[3], 0x5140), pick_bytes(pixels[2], pixels[3], 0x62)};
+  const u32 upper[] = {pick_bytes(pixels[0], pixels[1], 0x5140),
+                       pick_bytes(pixels[0], pixels[1], 0x62)};
+  const u32 lower[] = {pick_bytes(pixels[2], pixels[3], 0x5140),
+                       pick_bytes(pixels[2], pixels[3], 0x62)};
   Tuple<int, 3> blends;
   for_slots<3>([&](int c) {
     const u32 column = pick_bytes(upper[c / 2], lower[c / 2], c == 1 ? 0x7632 : 0x5410);
@@ -40,7 +42,8 @@ LOCKON_INLINE void fetch_taps(const u8* const (&rows)[4], u32 left, u32 right, b
     assume_global(words);
     const u32 middle = load_aligned<1>(words + 1)[0];
     pixels[0][i] = pick_bytes(load_aligned<1>(words)[0], middle, first);
-    pixels[1][i] = pick_bytes(pixels[0][i], pick_bytes(middle, load_aligned<1>(words + 2)[0], first), second);
+    pixels[1][i] =
+        pick_bytes(pixels[0][i], pick_bytes(middle, load_aligned<1>(words + 2)[0], first), second);
   });
 }
 
@@ -55,7 +58,8 @@ LOCKON_INLINE Tuple<Float, 3> interleaved_means(const Channel& first, AxisTaps a
   const int last = first.width - 1;
   const u32 stride = first.column_stride;
   // Three words lie within a row if they hold a byte that is from 3 to `reach` bytes into it.
-  const int reach = stride <= 4 && first.row_stride % 4 == 0 ? static_cast<int>(last * stride) - 9 : 0;
+  const int reach =
+      stride <= 4 && first.row_stride % 4 == 0 ? static_cast<int>(last * stride) - 9 : 0;
   const int flip = first.mirrored ? 1 : 0;
   int sums[3] = {};
   LOCKON_ROLLED
@@ -76,8 +80,8 @@ LOCKON_INLINE Tuple<Float, 3> interleaved_means(const Channel& first, AxisTaps a
         shares[i] = across.weights(pair + (i ^ flip))[x];
       });
       if ((shares[0] | shares[1]) == 0) continue;
-      const bool in_words = offsets[0] >= 3 && static_cast<int>(offsets[0]) <= reach &&
-                            offsets[1] - offsets[0] <= 4;
+      const bool in_words =
+          offsets[0] >= 3 && static_cast<int>(offsets[0]) <= reach && offsets[1] - offsets[0] <= 4;
       u32 pixels[2][4];
       detail::fetch_taps(rows, offsets[0], offsets[1], in_words, pixels);
       for_slots<2>([&](int i) {

@@ -12,6 +12,8 @@ constexpr int thread_rows = Kind == area ? 1 : 4;
 template <Interpolation Kind>
 constexpr int tile_rows = 8 * thread_rows<Kind>;
 
+inline int tile_width(const Plan& plan) { return 128 / plan.from.channels / 4 * 4; }
+
 /// The four values that a thread needs of a source row, blended along it.
 struct Blended {
   int row = -1;
@@ -94,5 +96,50 @@ LOCKON_INLINE void resize_tile(Team team, const Plan& plan, exec::Tile tile) {
     }
   });
 }
+
+/// The tiles of all levels of a `PyramidJob`, numbered in one row.
+struct Pyramid {
+  struct Level {
+    PyramidJob::Level to;
+    ResizeAxis x;
+    ResizeAxis y;
+    int first_tile;
+  };
+
+  exec::Plane from;
+  int width = 0;  // Of a tile.
+  int count = 0;
+  int tiles = 0;
+  Level levels[PyramidJob::most_levels] = {};
+
+  void add(const Plan& plan) {
+    width = tile_width(plan);
+    levels[count++] = {{plan.to.data, plan.to.width, plan.to.height}, plan.x, plan.y, tiles};
+    tiles += divide_up(plan.to.width, width) * divide_up(plan.to.height, tile_rows<linear>);
+  }
+
+  LOCKON_INLINE static void make_tile(Team team, const Pyramid& all, exec::Tile given) {
+    int number = 0;
+    while (number + 1 < all.count && all.levels[number + 1].first_tile <= given.x) ++number;
+    const Level& level = all.levels[number];
+    const int across = divide_up(level.to.width, all.width);
+    const int x = (given.x - level.first_tile) % across * all.width;
+    const int y = (given.x - level.first_tile) / across * tile_rows<linear>;
+    const Plan plan{all.from,
+                    PyramidJob::plane_of(all.from, level.to),
+                    level.x,
+                    level.y,
+                    all.width * all.from.channels,
+                    0};
+    resize_tile<u8, linear>(team, plan,
+                            {x, y, min(all.width, level.to.width - x),
+                             min(tile_rows<linear>, level.to.height - y), given.image});
+  }
+
+  void launch(const Stream& stream) const {
+    const std::size_t bytes = ((width * from.channels) + tile_rows<linear>)*sizeof(Taps);
+    launch_tiles<make_tile>(*this, {tiles, 1, from.batch, 1000}, {1, 1, bytes}, stream);
+  }
+};
 
 }  // namespace lockon::LOCKON_TARGET::resizing

@@ -15,21 +15,14 @@ using namespace resizing;
 
 template <class T, Interpolation Kind>
 void start(const ResizeJob& job, const Stream& stream) {
-  const auto axis = [&](int from, int to) {
-    const double step = 1 / (static_cast<double>(to) / from);  // Rounded as in OpenCV.
-    return ResizeAxis{step, from, static_cast<float>(1 / step), job.interpolation == area};
-  };
-  Plan plan{
-      job.from, job.to, axis(job.from.width, job.to.width), axis(job.from.height, job.to.height),
-      0,        0};
+  Plan plan = Plan::of(job);
   if (int{sizeof(T)} < size_of(job.from.depth)) plan.from.channels *= 2;
 #if LOCKON_LANES > 1
   if (start_fetching<T, Kind>(plan, stream)) return;
 #endif
   const int channels = plan.from.channels;
   const double step = plan.x.step < 1 ? 1 : plan.x.step;
-  const int fit = gpu_schedule ? 128 / channels : static_cast<int>(4096 / step) / channels;
-  const int width = fit < 4 ? 4 : (gpu_schedule ? fit / 4 * 4 : (fit > 512 ? 512 : fit / 4 * 4));
+  const int width = tile_width(plan);
   plan.tile_values = width * channels;
   const double reach =
       (width + 2) * step < 3.0 * job.from.width ? (width + 2) * step : 3.0 * job.from.width;
@@ -65,6 +58,11 @@ struct Halve {
   }
 };
 
+bool halves_bytes(const ResizeJob& job) {
+  return job.from.depth == Depth::u8 && job.from.width == 2 * job.to.width &&
+         job.from.height == 2 * job.to.height;
+}
+
 void halve(const ResizeJob& job, const Stream& stream) {
   exec::Plane top = job.from;
   top.row_stride *= 2;
@@ -84,8 +82,7 @@ void run_resize(const ResizeJob& job, const Stream& stream) {
     if (size == 1) return start<u8, nearest>(job, stream);
     return size == 2 ? start<u16, nearest>(job, stream) : start<float, nearest>(job, stream);
   }
-  const bool half = job.from.width == 2 * job.to.width && job.from.height == 2 * job.to.height;
-  if (half && job.from.depth == Depth::u8) return halve(job, stream);
+  if (halves_bytes(job)) return halve(job, stream);
   with_depth<u8, u16, s16, float>(job.from.depth, [&]<class T>(T) {
     const bool grows = job.to.width >= job.from.width && job.to.height >= job.from.height;
     if (job.interpolation == linear || grows) return start<T, linear>(job, stream);
@@ -93,9 +90,24 @@ void run_resize(const ResizeJob& job, const Stream& stream) {
   });
 }
 
+void run_pyramid(const PyramidJob& job, const Stream& stream) {
+  const auto level = [&](int i) {
+    return ResizeJob{job.from, PyramidJob::plane_of(job.from, job.levels[i]), linear};
+  };
+#if LOCKON_LANES == 1
+  Pyramid pyramid{.from = job.from};
+  for (int i = 0; i < job.count; ++i)
+    halves_bytes(level(i)) ? halve(level(i), stream) : pyramid.add(Plan::of(level(i)));
+  pyramid.launch(stream);
+#else
+  for (int i = 0; i < job.count; ++i) run_resize(level(i), stream);
+#endif
+}
+
 }  // namespace
 }  // namespace LOCKON_TARGET
 
 LOCKON_OPERATOR(ResizeJob, run_resize)
+LOCKON_OPERATOR(PyramidJob, run_pyramid)
 
 }  // namespace lockon

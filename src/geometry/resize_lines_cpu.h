@@ -10,6 +10,10 @@ namespace lockon::LOCKON_TARGET::resizing {
 template <Interpolation Kind>
 constexpr int tile_rows = 128;
 
+inline int tile_width(const Plan& plan) {
+  return clamp(static_cast<int>(4096 / max(plan.x.step, 1.0)) / plan.from.channels / 4 * 4, 4, 512);
+}
+
 /// The taps of one vector of new values.
 struct VectorTaps {
   Int offset;  // From `base`.

@@ -58,6 +58,16 @@ struct Plan {
   ResizeAxis y;
   int tile_values;
   int span;  // The most source values that a row of a tile reads.
+
+  static Plan of(const ResizeJob& job) {
+    const auto axis = [&](int from, int to) {
+      const double step = 1 / (static_cast<double>(to) / from);  // Rounded as in OpenCV.
+      return ResizeAxis{step, from, static_cast<float>(1 / step), job.interpolation == area};
+    };
+    return {
+        job.from, job.to, axis(job.from.width, job.to.width), axis(job.from.height, job.to.height),
+        0,        0};
+  }
 };
 
 }  // namespace lockon::LOCKON_TARGET::resizing

@@ -136,18 +136,39 @@ def test_scales_and_groups_are_opencvs(on, group_threshold, padding):
     image, weights = rings(on, [(40, 50, 13), (150, 90, 30), (204, 20, 14)]), ring_weights(on)
     peer = cv2.HOGDescriptor((32, 32), (16, 16), (8, 8), (8, 8), 9, 1, -1, 0, 0.2, True)
     peer.setSVMDetector(weights)
-    expected, best = peer.detectMultiScale(
-        image, 0, (4, 4), (padding, padding), 1.1, group_threshold
-    )
     options = {"window": 32, "stride": 4, "padding": padding, "scale": 1.1}
-    boxes, scores = on(
-        lockon.hog_detect, image, weights, group_threshold=group_threshold, **options
-    )
+
+    def both(threshold, groups):
+        limits = {"threshold": threshold, "group_threshold": groups}
+        return [
+            on(lockon.hog_detect, image, weights, **limits, **options),
+            peer.detectMultiScale(image, threshold, (4, 4), (padding, padding), 1.1, groups),
+        ]
+
+    def same_windows(threshold):
+        ours, theirs = [sorted(boxes.tolist()) for boxes, _ in both(threshold, 0)]
+        return ours == theirs
+
+    # One window on the other side of the threshold would move the mean of its group.
+    threshold = next(filter(same_windows, np.arange(0, 0.3, 0.02))) if group_threshold else 0
+    (boxes, scores), (expected, best) = both(threshold, group_threshold)
     gaps = abs(boxes[:, None] - expected).max(2)
     assert len(expected) >= 3
     assert abs(len(boxes) - len(expected)) <= len(expected) // 10
-    assert np.median(gaps.min(0)) == 0
+    assert (np.max if group_threshold else np.median)(gaps.min(0)) == 0
     assert np.median(abs(scores[gaps.argmin(0)] - best)) < 0.03
+
+
+@pytest.mark.parametrize("scale", [1.3, 2])
+def test_each_scale_is_a_resized_image(on, scale):
+    image, weights = on.scene(on.pick([1, 3, 4]), (100, 180)), ring_weights(on)
+    options = {"window": 32, "threshold": -np.inf, "group_threshold": 0}
+    _, scores = on(lockon.hog_detect, image, weights, scale=scale, **options)
+    expected = []
+    for factor in scale ** np.arange(5):
+        level = on(lockon.resize, image, (round(180 / factor), round(100 / factor)))
+        expected += on(lockon.hog_detect, level, weights, scale=1, **options)[1].tolist()
+    assert scores.tolist() == sorted(expected, reverse=True)
 
 
 def test_detection_in_a_batch(on):

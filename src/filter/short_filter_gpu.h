@@ -16,6 +16,8 @@ inline constexpr int span = 256;
 inline constexpr int tile_rows = 32;
 /// Eight threads that read 16 bytes of neighboring rows use different banks.
 inline constexpr int pitch = span + 4;
+/// The most values in a row of a tile. With more, its scratch would not fit in a Turing GPU.
+inline constexpr int widest = span - 16;
 
 struct Plan {
   exec::Plane from;
@@ -148,11 +150,11 @@ template <class From, class To, int Taps>
 LOCKON_INLINE void filter_tile(Team team, const Plan& plan, exec::Tile tile) {
   auto* sums = team.scratch<float>(tile_rows * pitch);
   // Rows that cannot take wide stores pass through scratch, so that a warp's stores are neighbors.
-  auto* staged = team.scratch<To>(plan.aligned_to ? 0 : tile_rows * span);
+  auto* staged = team.scratch<To>(plan.aligned_to ? 0 : tile_rows * widest);
   const auto row = [&](int y) { return plan.to.row<To>(tile.y + y, tile.image) + tile.x; };
   const auto put = [&](int y, int x, const auto& results) {
     if (plan.aligned_to) return store_aligned(row(y) + x, results);
-    store_aligned(staged + (y * span) + x, results);
+    store_aligned(staged + (y * widest) + x, results);
   };
   filter_columns<From, Taps>(team, plan, tile, sums);
   if (plan.from.channels == 1) {
@@ -165,7 +167,7 @@ LOCKON_INLINE void filter_tile(Team team, const Plan& plan, exec::Tile tile) {
   if (plan.aligned_to) return;
   team.for_items(tile.width, [&](int x) {
     LOCKON_UNROLL_BY_8
-    for (int y = 0; y < tile.height; ++y) row(y)[x] = staged[(y * span) + x];
+    for (int y = 0; y < tile.height; ++y) row(y)[x] = staged[(y * widest) + x];
   });
 }
 
@@ -186,7 +188,7 @@ bool start(const FilterJob& job, const Stream& stream) {
     launch_tiles<filter_tile<From, To, Taps>, is_real<From> ? 3 : 0>(
         plan, {job.to.values(), job.to.height, job.to.batch, 2},
         {width, tile_rows,
-         tile_rows * ((pitch * sizeof(float)) + (plan.aligned_to ? 0 : span * sizeof(To)))},
+         tile_rows * ((pitch * sizeof(float)) + (plan.aligned_to ? 0 : widest * sizeof(To)))},
         stream);
   });
   return true;

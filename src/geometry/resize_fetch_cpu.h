@@ -28,10 +28,10 @@ struct Starts {
   }
 };
 
-template <int C>
+template <class T, int C>
 [[gnu::flatten]] void blend_fetched(Team /*team*/, const Plan& plan, exec::Tile tile) {
   Starts starts;
-  starts.aim<linear>(plan, tile, C, 8);
+  starts.aim<linear>(plan, tile, C * sizeof(T), 4 * pair_words<T, C>);
   const int safe = starts.safe < lanes ? 0 : starts.safe;
   // When an image grows, new rows share their source rows.
   Tuple<Float, C> blends[2][fetched_width / lanes];
@@ -48,10 +48,10 @@ template <int C>
         const int x = min(next, safe - lanes);
         prefetch(from, ahead + starts.offsets[x]);
         blends[row % 2][next / lanes] =
-            blend_pairs<u8, C>(from, starts.offsets + x, load(starts.shares + x));
+            blend_pairs<T, C>(from, starts.offsets + x, load(starts.shares + x));
       }
     }
-    u8* to = plan.to.row<u8>(y, tile.image) + (tile.x * C);
+    T* to = plan.to.row<T>(y, tile.image) + (tile.x * C);
     for (int next = 0; next < safe; next += lanes) {
       store_blends(to + (min(next, safe - lanes) * C), blends[rows[0] % 2][next / lanes],
                    blends[rows[1] % 2][next / lanes], splat(down.tail));
@@ -59,10 +59,10 @@ template <int C>
     for (int i = safe * C; i < tile.width * C; ++i) {
       const float share = starts.shares[i / C];
       const auto across = [&](int row) {
-        const u8* left = plan.from.row<u8>(row, tile.image) + starts.offsets[i / C] + (i % C);
+        const T* left = plan.from.row<T>(row, tile.image) + (starts.offsets[i / C] / sizeof(T)) + (i % C);
         return mix<float>(left[0], left[share > 0 ? C : 0], share);
       };
-      to[i] = saturate<u8>(mix(across(rows[0]), across(rows[1]), down.tail));
+      to[i] = saturate<T>(mix(across(rows[0]), across(rows[1]), down.tail));
     }
   }
 }
@@ -75,6 +75,7 @@ template <class T>
   const int bytes = channels * sizeof(T);
   Starts starts;
   starts.aim<linear>(plan, tile, bytes, bytes + (4 * sizeof(T)));
+  const int safe = starts.safe / 4 * 4;
   const auto widen = [](const void* from) {
     if constexpr (is_real<T>) return load_vector<Four>(from);
     const auto values = load_vector<Vector<T, 4>>(from);
@@ -82,31 +83,39 @@ template <class T>
   };
   // What has no weight must not count, even if it is infinite.
   const auto blend = [](auto a, auto b, auto share) {
-    return is_real<T> && !(share > 0) ? a : (a * (1 - share)) + (b * share);
+    if constexpr (!is_real<T>) return mix(a, b, share);
+    return share > 0 ? (a * (1 - share)) + (b * share) : a;
   };
   alignas(64) float lines[2][(4 * fetched_width) + lanes];
   int held[2] = {-1, -1};
   for (int y = tile.y; y < tile.y + tile.height; ++y) {
     const Taps down = plan.y.taps<linear>(y);
     const int rows[2] = {down.first, down.first + down.count - 1};
+    const s64 ahead = (plan.y.taps<linear>(y + 2).first - down.first) * plan.from.row_stride;
     for (const int row : rows) {
       if (held[row % 2] == row) continue;
       held[row % 2] = row;
       const u8* from = plan.from.row<u8>(row, tile.image);
       float* to = lines[row % 2];
-      for (int x = 0; x < starts.safe; ++x, to += channels) {
-        const u8* left = from + starts.offsets[x];
-        store_vector(to, blend(widen(left), widen(left + bytes), starts.shares[x]));
+      for (s64 first = 0; first < safe; first += 4) {
+        prefetch(from, ahead + starts.offsets[first]);
+        LOCKON_UNROLL
+        for (s64 x = first; x < first + 4; ++x, to += channels) {
+          const u8* left = from + starts.offsets[x];
+          store_vector(to, blend(widen(left), widen(left + bytes), starts.shares[x]));
+        }
       }
-      for (int i = starts.safe * channels; i < tile.width * channels; ++i) {
+      for (int i = safe * channels; i < tile.width * channels; ++i) {
         const float share = starts.shares[i / channels];
         const T* left =
             reinterpret_cast<const T*>(from + starts.offsets[i / channels]) + (i % channels);
         *to++ = blend(1.0F * left[0], 1.0F * left[share > 0 ? channels : 0], share);
       }
     }
-    store_row(plan.to.row<T>(y, tile.image) + (tile.x * channels), tile.width * channels,
-              [&, upper = lines[rows[0] % 2], lower = lines[rows[1] % 2]](int x) {
+    T* to = plan.to.row<T>(y, tile.image) + (tile.x * channels);
+    store_row(to, tile.width * channels,
+              [=, upper = lines[rows[0] % 2], lower = lines[rows[1] % 2], below = 2 * plan.to.row_stride](int x) {
+                prefetch(to + x, below);
                 return blend(load(upper + x), load(lower + x), down.tail);
               });
   }
@@ -147,16 +156,22 @@ bool start_fetching(const Plan& plan, const Stream& stream) {
   const int bytes = plan.from.channels * sizeof(T);
   const Cells cells{plan.to.width, plan.to.height, plan.to.batch, Kind == linear ? 0.8F : 0.4F};
   const Tiling tiling{fetched_width, 64};
-  if (bytes < 3 && plan.x.step <= 3.5) return false;
+  if (bytes < 3 && plan.x.step <= (bytes == 2 && Kind == linear ? 2.5 : 3.5)) return false;
   if constexpr (Kind == nearest) {
     with_pixel_bytes(bytes, [&]<int Bytes>(Fixed<Bytes>) {
       launch_tiles<move_fetched<Bytes>>(plan, cells, tiling, stream);
     });
   } else if constexpr (Kind == linear && sizeof(T) == 1) {
     with_value<1, 2, 3, 4>(bytes, [&]<int C>(Fixed<C>) {
-      launch_tiles<blend_fetched<C>>(plan, cells, tiling, stream);
+      launch_tiles<blend_fetched<T, C>>(plan, cells, tiling, stream);
     });
   } else if constexpr (Kind == linear) {
+    if constexpr (!is_real<T>) {
+      if (plan.from.channels == 1) {
+        launch_tiles<blend_fetched<T, 1>>(plan, cells, tiling, stream);
+        return true;
+      }
+    }
     if (plan.from.channels < 3) return false;
     launch_tiles<blend_wide<T>>(plan, cells, tiling, stream);
   }

@@ -259,8 +259,8 @@ LOCKON_INLINE void bound_tile(Team team, const Plan<Bounds<T>>& plan, exec::Tile
         const Vector<T> value = load_as<T>(values + i);
         if constexpr (Masked) {
           const auto counts = load_as<Unsigned<T>>(mask + i) != 0;
-          lowest = counts ? min(value, lowest) : lowest;
-          highest = counts ? max(value, highest) : highest;
+          lowest = min(counts ? value : none.low, lowest);
+          highest = max(counts ? value : none.high, highest);
         } else {
           lowest = min(value, lowest);
           highest = max(value, highest);

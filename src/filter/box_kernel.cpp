@@ -25,6 +25,31 @@ struct Plan {
   int terms[32];  // Where each term of the first box lies, counted from the first level.
 };
 
+#if LOCKON_LANES > 1
+/// `Columns::step` for whole vectors of floats, while their sums are finite. Returns how far it
+/// got.
+LOCKON_INLINE int step_finite(const float* entering, const float* leaving, int count, double* sums,
+                              float* line) {
+  constexpr int each = per_vector<double>;
+  s64 x = 0;
+  for (; x + (4 * each) <= count; x += 4 * each) {
+    Vector<double> next[4];
+    for_slots<4>([&](int i) {
+      const s64 at = x + (i * each);
+      next[i] = load_as<double>(sums + at) +
+                (load_as<double>(entering + at) - load_as<double>(leaving + at));
+    });
+    if (any(Int(((next[0] + next[1]) + (next[2] + next[3])) * 0 != 0))) break;
+    LOCKON_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      store_vector(sums + x + (i * each), next[i]);
+      store_vector(line + x + (i * each), __builtin_convertvector(next[i], Vector<float, each>));
+    }
+  }
+  return static_cast<int>(x);
+}
+#endif
+
 /// The running sums of `count` columns, from value `first` of the image's rows.
 template <class T>
 struct Columns {
@@ -77,13 +102,19 @@ struct Columns {
     const auto or_zeros = [&](const T* values) { return values == nullptr ? zeros : values; };
     const T* leaving = or_zeros(row(top - 1));
     const T* entering = or_zeros(row(top + job.height - 1));
-    for_cells(team, 1, count, [=, to = sums](int, int x) {
+    int done = 0;
+#if LOCKON_LANES > 1
+    if constexpr (is_real<T>) done = step_finite(entering, leaving, count, sums, line);
+#endif
+    for_cells(team, 1, count - done, [=, to = sums](int, int i) {
+      const int x = done + i;
       to[x] += static_cast<Sum>(entering[x]) - leaving[x];
       line[x] = static_cast<Line>(to[x]);
     });
     if constexpr (is_real<T>) {
       // Subtraction cannot take NaN or infinity out of a sum again.
-      team.for_each(round_up(count, lanes), [&](int x) {
+      team.for_each(round_up(count - done, lanes), [&](int place) {
+        const int x = done + place;
         if (!any(!(abs(load_float(line + x, count - x)) <= most<float>))) return;
         for (int i = x; i < min(x + lanes, count); ++i) {
           sums[i] = total(top, i);

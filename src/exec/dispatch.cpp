@@ -26,6 +26,7 @@ std::atomic<exec::Target>& cpu_target() {
 }
 
 constexpr std::size_t alignment_room = 8 * 64;
+static_assert(exec::reserved_scratch + alignment_room + exec::portable_scratch == 64 << 10);
 
 }  // namespace
 

@@ -56,6 +56,9 @@ struct Tiling {
   std::size_t scratch_bytes = 0;  ///< For each team. Room for the alignment of 8 arrays is added.
 };
 
+/// The `scratch_bytes` that every GPU can give. A Turing has 64 KB, of which a launch takes some.
+inline constexpr std::size_t portable_scratch = (64 << 10) - 1536;
+
 /// The cells of one team. Tiles at the right and bottom are cut to the grid.
 struct Tile {
   int x;

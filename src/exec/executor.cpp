@@ -75,10 +75,8 @@ void Executor::run(const Entry& kernel, const void* jobs, std::size_t job_bytes,
   if (count == 0) return;
   const std::size_t workspace_bytes = aligned(needs.workspace_bytes);
   if (target_ == Target::cuda) {
-    launch({.function = kernel.gpu,
-            .threads = count >= 4 * multiprocessors_ ? needs.busy_team_threads : team_threads,
-            .shared_bytes = reserved_scratch + aligned(job_bytes) + needs.scratch_bytes},
-           jobs, count, workspace_bytes);
+    prepare(kernel, job_bytes, count, needs);
+    launch(jobs, count, workspace_bytes);
     return;
   }
   parallel_for(count, threads_, [&](int index) {
@@ -88,12 +86,17 @@ void Executor::run(const Entry& kernel, const void* jobs, std::size_t job_bytes,
   });
 }
 
-void Executor::launch(const gpu::Kernel& kernel, const void* jobs, int count,
-                      std::size_t workspace_bytes) {
-  if (kernel != prepared_) {
-    resident_blocks_ = gpu::prepare(kernel, device()) * multiprocessors_;
-    prepared_ = kernel;
-  }
+void Executor::prepare(const Entry& kernel, std::size_t job_bytes, int count, const Needs& needs) {
+  const gpu::Kernel wanted{
+      .function = kernel.gpu,
+      .threads = count >= 4 * multiprocessors_ ? needs.busy_team_threads : team_threads,
+      .shared_bytes = reserved_scratch + aligned(job_bytes) + needs.scratch_bytes};
+  if (wanted == prepared_) return;
+  resident_blocks_ = gpu::prepare(wanted, device()) * multiprocessors_;
+  prepared_ = wanted;
+}
+
+void Executor::launch(const void* jobs, int count, std::size_t workspace_bytes) {
   // A block stays for job after job, so that workspace is needed only for the blocks that fit.
   const int teams = crew_size(count);
   const int crews = std::min(count, resident_blocks_ / teams);
@@ -108,7 +111,7 @@ void Executor::launch(const gpu::Kernel& kernel, const void* jobs, int count,
                     .workspace_bytes = workspace_bytes,
                     .barriers = barriers_.data<unsigned>(),
                     .draws = barriers_.data<unsigned>() + 1};
-  gpu::launch(kernel, crews * teams, teams > 1, &batch, stream_);
+  gpu::launch(prepared_, crews * teams, teams > 1, &batch, stream_);
   stream_.synchronize();
 }
 

@@ -38,6 +38,12 @@ class Executor {
   /// How many teams each job's crew has in a batch of `jobs`. Results never depend on it.
   [[nodiscard]] int crew_size(std::size_t jobs) const;
 
+  /// Throws if the device has no code for `Job`, or cannot meet `needs`.
+  template <class Job>
+  void check(const Needs& needs) {
+    if (target_ == Target::cuda) prepare(find<Job>(), sizeof(Job), 1, needs);
+  }
+
   /// Runs `jobs`, which lie in memory that the device can read, and waits for them.
   template <class Job>
   void run(std::span<const Job> jobs, const Needs& needs) {
@@ -73,7 +79,8 @@ class Executor {
 
   void run(const Entry& kernel, const void* jobs, std::size_t job_bytes, int count,
            const Needs& needs);
-  void launch(const gpu::Kernel& kernel, const void* jobs, int count, std::size_t workspace_bytes);
+  void prepare(const Entry& kernel, std::size_t job_bytes, int count, const Needs& needs);
+  void launch(const void* jobs, int count, std::size_t workspace_bytes);
 
   Target target_;
   int threads_;

@@ -16,8 +16,9 @@ inline constexpr int span = 256;
 inline constexpr int tile_rows = 32;
 /// Eight threads that read 16 bytes of neighboring rows use different banks.
 inline constexpr int pitch = span + 4;
-/// The most values in a row of a tile. With more, its scratch would not fit in a Turing GPU.
+/// The most values in a row of a tile.
 inline constexpr int widest = span - 16;
+static_assert(sizeof(float) * tile_rows * (pitch + widest) <= exec::portable_scratch);
 
 struct Plan {
   exec::Plane from;

@@ -59,7 +59,8 @@ template <class T, int C>
     for (int i = safe * C; i < tile.width * C; ++i) {
       const float share = starts.shares[i / C];
       const auto across = [&](int row) {
-        const T* left = plan.from.row<T>(row, tile.image) + (starts.offsets[i / C] / sizeof(T)) + (i % C);
+        const T* left =
+            plan.from.row<T>(row, tile.image) + (starts.offsets[i / C] / sizeof(T)) + (i % C);
         return mix<float>(left[0], left[share > 0 ? C : 0], share);
       };
       to[i] = saturate<T>(mix(across(rows[0]), across(rows[1]), down.tail));
@@ -114,7 +115,8 @@ template <class T>
     }
     T* to = plan.to.row<T>(y, tile.image) + (tile.x * channels);
     store_row(to, tile.width * channels,
-              [=, upper = lines[rows[0] % 2], lower = lines[rows[1] % 2], below = 2 * plan.to.row_stride](int x) {
+              [=, upper = lines[rows[0] % 2], lower = lines[rows[1] % 2],
+               below = 2 * plan.to.row_stride](int x) {
                 prefetch(to + x, below);
                 return blend(load(upper + x), load(lower + x), down.tail);
               });

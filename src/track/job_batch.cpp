@@ -14,6 +14,10 @@ std::size_t model_bytes(const TrackerParameters& parameters) {
   return arena.bytes();
 }
 
+void JobBatch::check(const TrackerParameters& parameters) {
+  executor_.check<Job>({.scratch_bytes = scratch_bytes(parameters)});
+}
+
 void JobBatch::begin(std::size_t count) {
   if (results_.size() < count * sizeof(TargetState)) {
     const std::size_t room = std::bit_ceil(count);

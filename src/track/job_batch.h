@@ -23,6 +23,9 @@ class JobBatch {
 
   [[nodiscard]] const Stream& stream() const { return executor_.stream(); }
 
+  /// Throws if the device cannot run jobs with `parameters`.
+  void check(const TrackerParameters& parameters);
+
   /// Empties the batch, and makes room for `count` jobs.
   void begin(std::size_t count);
   /// Adds a job, and fills in its `wide` and `result`.

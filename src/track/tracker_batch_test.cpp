@@ -81,6 +81,16 @@ TEST(Crowd, IsMatchedAlikeByAnyNumberOfThreads) {
   EXPECT_EQ(tracks.at(299).detection, 299);
 }
 
+TEST(Crowd, IsFollowedWhereNoGpuHasRoomForItsWindows) {
+  // This many repay a GPU, but few GPUs have the shared memory for such windows.
+  TrackerOptions options;
+  options.parameters.window.fit_width = options.parameters.window.fit_height = 256;
+  Tracker tracker(options);
+  const Box box = boxes_of(walkers(0))[0];
+  tracker.add(walkers(0).render(), std::vector(16, box));
+  EXPECT_GT(iou(tracker.update(walkers(0).render()).back().box, box), 0.9);
+}
+
 TEST_P(Batch, GivesEachTargetWhatItGetsAlone) {
   Tracker one(options_on(GetParam()));
   Tracker many(options_on(GetParam()));

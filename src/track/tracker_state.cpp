@@ -42,6 +42,7 @@ Tracker::State::State(const TrackerOptions& chosen) : options(chosen) {
 void Tracker::State::move_to(Device device) {
   auto fresh = std::make_unique<track::Resources>(device, options);
   auto& [batch, models] = *fresh;
+  batch.check(options.parameters);
   models.reserve(targets.size(), batch.stream());
   for (std::size_t i = 0; const track::Target& target : targets.all()) {
     copy_bytes(target.model, models.upcoming(i++), models.block_bytes(), batch.stream());
@@ -63,7 +64,7 @@ track::Resources& Tracker::State::settle(Device frames_on, std::size_t count) {
       try {
         move_to(Device::cuda());
       } catch (const Error&) {
-        gpu_refused_ = true;  // There is none, or it is full, and the CPU serves as well.
+        gpu_refused_ = true;  // There is none that will do, and the CPU serves as well.
       }
     }
     if (!resources) move_to(frames_on);

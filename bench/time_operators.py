@@ -192,7 +192,7 @@ def main() -> None:
     titles = "".join(f"{title:>9}" for title in ["C++ ms", "Python", "peer", "goal"])
     print(f"{'operator':34}{'size':9}{'ratio':>6}{titles}")
     for name, size, row in sorted(rows, key=lambda each: ratio(each[2])):
-        cells = "".join(f"{value:9.4f}" if value else f"{'-':>9}" for value in row[:4])
+        cells = "".join(f" {value:8.4f}" if value else f"{'-':>9}" for value in row[:4])
         print(f"{name:34}{size:9}{ratio(row):6.2f}{cells}  {row.peer_name}")
     print(f"{sum(ratio(row) >= 1 for *_, row in rows)} of {len(rows)} meet their goal")
 

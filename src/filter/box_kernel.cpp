@@ -25,6 +25,12 @@ struct Plan {
   int terms[32];  // Where each term of the first box lies, counted from the first level.
 };
 
+/// Only a CPU's floats have a quicker way than that of `Columns::step`.
+template <class... Others>
+LOCKON_INLINE int step_finite(Others... /*others*/) {
+  return 0;
+}
+
 #if LOCKON_LANES > 1
 /// `Columns::step` for whole vectors of floats, while their sums are finite. Returns how far it
 /// got.
@@ -102,10 +108,7 @@ struct Columns {
     const auto or_zeros = [&](const T* values) { return values == nullptr ? zeros : values; };
     const T* leaving = or_zeros(row(top - 1));
     const T* entering = or_zeros(row(top + job.height - 1));
-    int done = 0;
-#if LOCKON_LANES > 1
-    if constexpr (is_real<T>) done = step_finite(entering, leaving, count, sums, line);
-#endif
+    const int done = step_finite(entering, leaving, count, sums, line);
     for_cells(team, 1, count - done, [=, to = sums](int, int i) {
       const int x = done + i;
       to[x] += static_cast<Sum>(entering[x]) - leaving[x];

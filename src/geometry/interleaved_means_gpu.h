@@ -57,9 +57,8 @@ LOCKON_INLINE Tuple<Float, 3> interleaved_means(const Channel& first, AxisTaps a
   assume_scratch(down.table);
   const int last = first.width - 1;
   const u32 stride = first.column_stride;
-  // Three words lie within a row if they hold a byte that is from 3 to `reach` bytes into it.
-  const int reach =
-      stride <= 4 && first.row_stride % 4 == 0 ? static_cast<int>(last * stride) - 9 : 0;
+  // Three words lie within a row if the first holds a byte that is from 3 to `reach` into it.
+  const u32 reach = stride <= 4 && first.row_stride % 4 == 0 ? max(last * stride, 9U) - 9 : 0;
   const int flip = first.mirrored ? 1 : 0;
   int sums[3] = {};
   LOCKON_ROLLED
@@ -80,8 +79,7 @@ LOCKON_INLINE Tuple<Float, 3> interleaved_means(const Channel& first, AxisTaps a
         shares[i] = across.weights(pair + (i ^ flip))[x];
       });
       if ((shares[0] | shares[1]) == 0) continue;
-      const bool in_words =
-          offsets[0] >= 3 && static_cast<int>(offsets[0]) <= reach && offsets[1] - offsets[0] <= 4;
+      const bool in_words = offsets[0] >= 3 && offsets[0] <= reach && offsets[1] - offsets[0] <= 4;
       u32 pixels[2][4];
       detail::fetch_taps(rows, offsets[0], offsets[1], in_words, pixels);
       for_slots<2>([&](int i) {

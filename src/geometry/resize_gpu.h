@@ -137,7 +137,7 @@ struct Pyramid {
   }
 
   void launch(const Stream& stream) const {
-    const std::size_t bytes = ((width * from.channels) + tile_rows<linear>)*sizeof(Taps);
+    const std::size_t bytes = sizeof(Taps) * ((width * from.channels) + tile_rows<linear>);
     launch_tiles<make_tile>(*this, {tiles, 1, from.batch, 1000}, {1, 1, bytes}, stream);
   }
 };

@@ -53,7 +53,7 @@ LOCKON_INLINE Int border_indices(Int indices, int size, Border border) {
 template <class T, int C, bool Linear>
 [[gnu::noinline, gnu::flatten]] void sample_edge(const Plan& plan, const Run& run, int first,
                                                  T* to) {
-  using Value = Tuple<T, C>;
+  constexpr int bytes = C * sizeof(T);
   constexpr int taps = Linear ? 2 : 1;
   const exec::Plane& from = plan.job.from;
   const int count = min(run.pixels.width - first, lanes);
@@ -65,15 +65,15 @@ template <class T, int C, bool Linear>
     columns[i] = border_indices(whole<Linear>(at.x) + i, from.width, plan.job.border);
     rows[i] = border_indices(whole<Linear>(at.y) + i, from.height, plan.job.border);
   }
-  Value results[lanes];
+  T results[lanes * C];
   if (!any(((columns[0] & columns[taps - 1]) | (rows[0] & rows[taps - 1])) >= 0)) {
-    for (Value& result : results) result = load_vector<Value>(plan.outside.bytes);
+    for (int i = 0; i < lanes; ++i) __builtin_memcpy(results + (i * C), plan.outside.bytes, bytes);
   } else {
-    constexpr int pitch = (taps * lanes * sizeof(Value)) + 8;
+    constexpr int pitch = (taps * lanes * bytes) + 8;
     u8 little[taps * pitch];
     for (int i = 1; i <= taps; ++i) store_vector(little + (i * pitch) - 8, u64{0});
     int offsets[lanes];
-    store(offsets, lane_index() * int{taps * sizeof(Value)});
+    store(offsets, lane_index() * (taps * bytes));
     const u8* base = from.row<u8>(0, run.pixels.image);
     LOCKON_ROLLED
     for (int lane = 0; lane < lanes; ++lane) {
@@ -82,16 +82,15 @@ template <class T, int C, bool Linear>
         const s64 x = columns[i % taps][lane];
         const s64 y = rows[i / taps][lane];
         __builtin_memcpy(
-            little + (i / taps * pitch) + (((taps * lane) + (i % taps)) * sizeof(Value)),
-            (x | y) < 0 ? plan.outside.bytes : base + (y * from.row_stride) + (x * sizeof(Value)),
-            sizeof(Value));
+            little + (i / taps * pitch) + (((taps * lane) + (i % taps)) * bytes),
+            (x | y) < 0 ? plan.outside.bytes : base + (y * from.row_stride) + (x * bytes), bytes);
       }
     }
     sample_vector<T, C, Linear>(little, pitch, offsets, at.x - floor(at.x), at.y - floor(at.y),
-                                results[0].values);
+                                results);
   }
   count == lanes ? __builtin_memcpy(to, results, sizeof results)
-                 : __builtin_memcpy(to, results, count * sizeof(Value));
+                 : __builtin_memcpy(to, results, count * bytes);
 }
 
 template <class T, int C, bool Linear>

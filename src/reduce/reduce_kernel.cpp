@@ -160,7 +160,7 @@ LOCKON_INLINE void sum_squares(const Plan<Sums>& plan, const exec::Tile& tile, S
           Paired ? Int(load_as<s16>(values + (i * each))) : load_int(values + (i * each));
       const auto squares = Paired ? Vector<u32>(dot_halves(bits, bits)) : square(Vector<u32>(bits));
       wrapped[i] += squares;
-      if constexpr (sizeof(T) == 2) high[i] += squares >> 16;
+      high[i] += sizeof(T) == 2 ? squares >> 16 : Vector<u32>{};
     }
   });
   for_slots<run<T>>([&](int i) { slots[i] = 0; });

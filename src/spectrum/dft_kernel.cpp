@@ -28,6 +28,14 @@ struct Pass {
   /// The rows that share a line.
   [[nodiscard]] LOCKON_ANYWHERE int pairing() const { return kind >= Kind::from_real_rows ? 2 : 1; }
 
+  /// Half a spectrum often has one column more than whole tiles hold, so a GPU narrows the last.
+  [[nodiscard]] LOCKON_INLINE int lines_in(const exec::Tile& tile) const {
+    if constexpr (!gpu_schedule) return lanes;
+    int count = width;
+    while (kind == Kind::columns && count / 2 >= tile.width) count /= 2;
+    return count;
+  }
+
   [[nodiscard]] LOCKON_ANYWHERE int floats() const {
     return Lines::floats(transform.smooth, width) * (transform.convolves() ? 2 : 1);
   }
@@ -231,9 +239,7 @@ LOCKON_INLINE void transform_tile(Team team, const Pass& pass, exec::Tile tile) 
   // A CPU's copy cannot be changed by the stores, so it stays in registers.
   std::conditional_t<gpu_schedule, const Transform&, const Transform> transform = pass.transform;
   const int length = transform.length;
-  int width = gpu_schedule ? pass.width : lanes;
-  // Half a spectrum often has one column more than whole tiles hold.
-  while (gpu_schedule && pass.kind == Kind::columns && width / 2 >= tile.width) width /= 2;
+  const int width = pass.lines_in(tile);
   // The imaginary parts that untangling leaves out are read from here, and written to here.
   auto* nothing = team.scratch<float>(width);
   const int top = tile.x;
